@@ -58,7 +58,7 @@ def probability_of(values, genome=None, model=BUNDLED_MODEL, unit="fragments", *
 
 
 def summits_of(*arguments, **named):
-    return find_summits(probability_of(*arguments, **named), 0.5, 5)
+    return find_summits(probability_of(*arguments, **named), 0.5, 5, "rings")
 
 
 def bins_to_nearest(bins, others):

@@ -73,7 +73,8 @@ def test_every_bin_has_crupr_s_votes(data, published, sample):
 def test_peaks_and_clusters_equal_crupr_s(data, sample):
     probability = crupr_probability(data, sample)
     first, second = (
-        find_summits(part, np.nextafter(0.5, 1), 5) for part in np.split(probability, [120_000])
+        find_summits(part, np.nextafter(0.5, 1), 5, "paper")
+        for part in np.split(probability, [120_000])
     )
     summits = np.append(first, 120_000 + second)
     peaks = peak_table(summits, probability, PARITY_GENOME, 5)

@@ -55,7 +55,8 @@ def run(
 
     flank, cutoff = calling.peak_flank, calling.peak_cutoff
     predicted = predict(forests, data.marks, data.controls, data.blacklist, flank, None, known.cpus)
-    peaks = peak_table(find_summits(predicted, cutoff, flank), predicted, genome, flank)
+    summits = find_summits(predicted, cutoff, flank, forests.recipe)
+    peaks = peak_table(summits, predicted, genome, flank)
     probability = predicted[tested["bin"]]
     measures = evaluation.summary(tested, probability, peaks, cutoff)
     resolution = evaluation.resolution(peaks, data.accessible)

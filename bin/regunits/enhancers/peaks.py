@@ -6,6 +6,8 @@ import pandas as pd
 from regunits import intervals
 from regunits.genome import BIN_SIZE, Genome
 
+_NEARBY = np.arange(-3, 4)  # bins
+
 
 def off_limits(genome: Genome, blacklist: pd.DataFrame | None, flank: int) -> np.ndarray:
     """The bins within `flank` bins of a sequence's end or of a blacklisted region."""
@@ -20,9 +22,16 @@ def off_limits(genome: Genome, blacklist: pd.DataFrame | None, flank: int) -> np
     return mask
 
 
-def find_summits(probability: np.ndarray, cutoff: float, flank: int) -> np.ndarray:
-    """Bins taken by falling probability, leftmost first, unless their windows would overlap."""
+def find_summits(probability: np.ndarray, cutoff: float, flank: int, recipe: str) -> np.ndarray:
+    """Bins taken by falling probability, leftmost first, unless their windows would overlap.
+
+    That rule alone puts a peak on each slope of a wide element. Unless the `recipe` is the paper's,
+    a summit must also be the highest bin nearby.
+    """
     candidates = np.flatnonzero(probability >= cutoff)
+    if recipe != "paper":
+        nearby = probability.take(candidates[:, None] + _NEARBY, mode="clip")
+        candidates = candidates[probability[candidates] >= nearby.max(axis=1)]
     taken, window = bytearray(len(probability) + 4 * flank), b"\1" * (4 * flank + 1)
     summits = []
     for summit in candidates[np.argsort(-probability[candidates], kind="stable")].tolist():

@@ -13,6 +13,7 @@ from regunits.model import CORE_MARKS
 RADII = np.array([100, 250, 500, 1000, 2000])  # bp from the middle of the bin
 REACH = int(RADII[-1]) // BIN_SIZE
 RING_BINS = (2 * np.diff(RADII, prepend=0) / BIN_SIZE).astype(np.float32)[:, None]
+_MIDDLES = np.append(RADII - np.diff(RADII, prepend=0) / 2, 1.5 * RADII[-1])  # and one ring more
 LEVELS = np.arange(256)  # a feature is a byte, and is its own value
 
 # The scale's floor. A mark's strong peaks are taken to be at least this many times its
@@ -58,6 +59,17 @@ class Rings:
 
     def surprise(self, radius: int) -> np.ndarray:
         return self.levels.surprise(*self.within(radius))
+
+    def seen_from(self, distance: np.ndarray) -> "Rings":
+        """The rings `distance` bp beside each site, if its signal is symmetric and then fades."""
+        faded = np.minimum(self.means[-1], self.levels.background)
+        bins = np.abs(BIN_SIZE * np.arange(-REACH, REACH + 1)[:, None] + distance)
+        tents = np.eye(len(_MIDDLES))
+        windows = sum(
+            np.interp(bins, _MIDDLES, tent) * means
+            for tent, means in zip(tents, [*self.means, faded], strict=True)
+        )
+        return Rings.around(np.transpose(windows), self.levels)
 
     def corrected(self, control: "Rings") -> "Rings":
         """Divided by the control's excess: a pile-up in one ring, or extra copies of them all."""

@@ -5,6 +5,7 @@ simulation, at random depth and signal-to-noise, and the forests learn from thos
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -19,7 +20,7 @@ from regunits.model import Forest, Model
 _ROWS = 60_000  # simulated sites per forest
 # Hard negatives get more than their share of a genome, because plain background is soon learnt.
 _ACTIVE_MIX = {
-    ENHANCER: 0.16,
+    ENHANCER: 0.30,
     ACTIVE_PROMOTER: 0.04,
     sites.INACTIVE_PROMOTER: 0.05,
     sites.INACTIVE_ENHANCER: 0.08,
@@ -27,28 +28,37 @@ _ACTIVE_MIX = {
     sites.INTERGENIC: 0.50,
 }
 # Enhancers that keep their H3K4me1 but at most a quarter of their H3K27ac count as inactive.
-_PRIMED_SHARE, _PRIMED_ACETYLATION = 0.05, 0.25
+_PRIMED_SHARE, _PRIMED_ACETYLATION = 0.08, 0.25
 _ENHANCER_MIX = {ENHANCER: 0.55, ACTIVE_PROMOTER: 0.45}
+# Beside a promoter, H3K4me3 gives way to H3K4me1, as at an enhancer. Labelled sites are centres, so
+# the forest would never meet such a flank but for promoters seen from this many bp away.
+_FLANK_SHARE, _FLANK_DISTANCE = 0.2, (1000, 2500)
 
 _DEPTHS = (0.05, 4.0)  # background fragments per bin
 _FOLDS = {"H3K27ac": (6, 100), "H3K4me1": (4, 40), "H3K4me3": (12, 200)}  # strong ÷ background
 _FOLDS_OF_OTHERS = (3, 20)
 _LEVEL_ERROR = 0.3  # SD of the log of a sample's strong level, which depends on its peak density
-_MOST_LEAVES = 48
+_MOST_LEAVES = 128
+
+Sample = Mapping[str, Rings]
 
 
 def train_rings(
-    sample: Mapping[str, Rings], labels: np.ndarray, trees: int, seed: int, threads: int = 1
+    sample: Sample, labels: np.ndarray, trees: int, seed: int, threads: int = 1
 ) -> Model:
     """`sample` has a column per site, and `labels` each site's class."""
     rng = np.random.default_rng(seed)
 
-    def fit(rows: np.ndarray, positive: np.ndarray, acetylation: np.ndarray | float) -> Forest:
-        again = {
-            mark: _resequence(mark, own.at(rows), acetylation if mark == "H3K27ac" else 1, rng)
-            for mark, own in sample.items()
-        }
-        features = rings.features(again)
+    def drawn(mix: dict[str, float]) -> tuple[Sample, np.ndarray]:
+        rows = sites.draw(labels, mix, _ROWS, rng)
+        return {mark: own.at(rows) for mark, own in sample.items()}, labels[rows]
+
+    def fit(real: Sample, positive: np.ndarray, decoys: Sample) -> Forest:
+        features = [
+            rings.features({mark: _resequence(mark, own, rng) for mark, own in part.items()})
+            for part in (real, decoys)
+        ]
+        table = np.vstack([np.column_stack(list(part.values())) for part in features])
         forest = RandomForestClassifier(
             trees,
             max_leaf_nodes=_MOST_LEAVES,
@@ -56,24 +66,32 @@ def train_rings(
             max_samples=0.3,
             random_state=seed,
             n_jobs=threads,
-        ).fit(np.column_stack(list(features.values())), positive)
-        return from_sklearn(forest, tuple((name, 0) for name in features))
+        ).fit(table, np.pad(positive, (0, len(table) - len(positive))))
+        return from_sklearn(forest, tuple((name, 0) for name in features[0]))
 
-    real = sites.draw(labels, _ACTIVE_MIX, _ROWS, rng)
-    primed = sites.draw(labels, {ENHANCER: _PRIMED_SHARE}, _ROWS, rng)
-    active = fit(
-        np.append(real, primed),
-        np.append(np.isin(labels[real], list(_ENHANCER_MIX)), np.zeros(len(primed), bool)),
-        np.append(np.ones(len(real)), rng.uniform(0, _PRIMED_ACETYLATION, len(primed))),
-    )
-    rows = sites.draw(labels, _ENHANCER_MIX, _ROWS, rng)
-    return Model("rings", tuple(sample), active, fit(rows, labels[rows] == ENHANCER, 1))
+    real, label = drawn(_ACTIVE_MIX)
+    enhancers, _ = drawn({ENHANCER: _PRIMED_SHARE})
+    active = fit(real, np.isin(label, list(_ENHANCER_MIX)), _primed(enhancers, rng))
+    real, label = drawn(_ENHANCER_MIX)
+    promoters, _ = drawn({ACTIVE_PROMOTER: _FLANK_SHARE})
+    enhancer = fit(real, label == ENHANCER, _flanks(promoters, rng))
+    return Model("rings", tuple(sample), active, enhancer)
 
 
-def _resequence(
-    mark: str, own: Rings, strength: np.ndarray | float, rng: np.random.Generator
-) -> Rings:
-    """Each site as another library would show it, with its enrichment times `strength`."""
+def _primed(enhancers: Sample, rng: np.random.Generator) -> Sample:
+    own = enhancers["H3K27ac"]
+    lost = 1 - rng.uniform(0, _PRIMED_ACETYLATION, own.means.shape[1])
+    means = own.means - lost * np.maximum(own.means - own.levels.background, 0)
+    return {**enhancers, "H3K27ac": replace(own, means=means)}
+
+
+def _flanks(promoters: Sample, rng: np.random.Generator) -> Sample:
+    distance = rng.uniform(*_FLANK_DISTANCE, promoters["H3K27ac"].means.shape[1])
+    return {mark: own.seen_from(distance) for mark, own in promoters.items()}
+
+
+def _resequence(mark: str, own: Rings, rng: np.random.Generator) -> Rings:
+    """Each site as another library would show it."""
     n = own.means.shape[1]
     depth, fold = (
         np.exp(rng.uniform(np.log(low), np.log(high), n))
@@ -81,6 +99,6 @@ def _resequence(
     )
     base = np.minimum(own.means / own.levels.background, 1)
     enrichment = np.maximum(own.means - own.levels.background, 0) / rings.span(mark, own.levels)
-    counts = rng.poisson(RING_BINS * depth * (base + (fold - 1) * strength * enrichment))
+    counts = rng.poisson(RING_BINS * depth * (base + (fold - 1) * enrichment))
     strong = depth * fold * rng.lognormal(0, _LEVEL_ERROR, n)
     return Rings(counts / RING_BINS, Levels(depth, strong, 1.0))

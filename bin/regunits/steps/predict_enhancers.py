@@ -56,7 +56,7 @@ def run(
         mapped = read_normalised(normalised) if normalised else None
         predicted = predict(forests, marks, inputs, left_out, options.peak_flank, mapped, threads)
 
-    summits = find_summits(predicted, options.peak_cutoff, options.peak_flank)
+    summits = find_summits(predicted, options.peak_cutoff, options.peak_flank, forests.recipe)
     called = peak_table(summits, predicted, sequences, options.peak_flank)
     chains = cluster_table(called, options.peak_cluster_distance)
     write_table(called, peaks, header=False)
