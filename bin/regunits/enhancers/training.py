@@ -86,7 +86,7 @@ def _primed(enhancers: Sample, rng: np.random.Generator) -> Sample:
 
 
 def _flanks(promoters: Sample, rng: np.random.Generator) -> Sample:
-    distance = rng.uniform(*_FLANK_DISTANCE, promoters["H3K27ac"].means.shape[1])
+    distance = rng.uniform(*_FLANK_DISTANCE, size=promoters["H3K27ac"].means.shape[1])
     return {mark: own.seen_from(distance) for mark, own in promoters.items()}
 
 
