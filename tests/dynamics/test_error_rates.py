@@ -65,6 +65,14 @@ def test_two_against_two_in_crups_simulation(tmp_path, parity, pair):
     assert counts.false <= 0.07
 
 
+def test_the_noise_of_a_poor_chip_is_not_a_gain(tmp_path):
+    landscape = plant(GENOME, AB, 2, seed=7)
+    outcome = analyse_landscape(tmp_path, landscape, 7, {"B": {"efficiency": 0.3}})
+    counts = score(outcome.significant, landscape.enhancers, AB)
+    assert counts.found >= 0.95
+    assert counts.false <= 0.05
+
+
 @pytest.mark.parametrize(
     "samples", [["A_1", "A_2", "B_1", "B_2"], ["A_1", "A_2", "B_1"], ["A_1", "B_1"]]
 )

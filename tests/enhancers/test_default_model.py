@@ -23,8 +23,9 @@ from enhancer_cases import (
     without_control,
 )
 from regunits.cli.step import run_step
-from regunits.enhancers.evaluation import area_under_pr
+from regunits.enhancers.evaluation import area_under_pr, distances
 from regunits.genome import Genome
+from regunits.io.genes import read_genes
 from regunits.io.tracks import read_track
 from regunits.model import BUNDLED_MODEL, CORE_MARKS
 
@@ -49,6 +50,28 @@ def test_a_fifth_of_the_reads_keeps_nine_peaks_in_ten(data, sample):
     thin = summits_of({mark: rng.binomial(v, 0.2) for mark, v in counts.items()}, PARITY_GENOME)
     assert np.mean(bins_to_nearest(full, thin) <= 10) >= 0.9
     assert 0.9 <= len(thin) / len(full) <= 1.15
+
+
+def test_a_wide_enhancer_gives_one_peak(data):
+    planted = table(data / "crupr/parity/truth.tsv.gz").query("type != 'promoter' and active_cond1")
+    first = PARITY_GENOME.offsets()[planted["chrom"].map(PARITY_GENOME.index)]
+    centres = first + planted["centre0"].to_numpy() // 100
+    summits = summits_of(parity_counts(data, "cond1_1"), PARITY_GENOME)
+    assert np.mean(bins_to_nearest(summits, centres) > 5) <= 0.05
+    assert np.mean(bins_to_nearest(centres, summits) <= 5) >= 0.8
+
+
+def test_few_peaks_lie_on_the_flanks_of_real_promoters(data):
+    genes, beside = read_genes(data / "annotation/hg19.refGene.txt.gz").transcripts, []
+    starts = genes.assign(start=genes["tss"], end=genes["tss"] + 1)
+    for cell in ("K562", "GM12878"):
+        bins = table(data / f"chip/k562_gm12878_pilot/{cell}.200bp.tsv.gz")
+        genome = Genome.of((200 * bins.groupby("chrom", sort=False).size()).to_dict())
+        signal = {mark: bins[mark].to_numpy(np.float32).repeat(2) for mark in CORE_MARKS}
+        peaks = bins.iloc[summits_of(signal, genome, unit="signal") // 2]
+        beside += list(distances(peaks.assign(end=peaks["start"] + 200), starts) < 2500)
+    assert len(beside) >= 20
+    assert np.mean(beside) <= 0.35
 
 
 def with_artefacts(counts):

@@ -17,7 +17,7 @@ FACTORS = ("signal_per_fragment", "background", "efficiency")
 _MIN_WINDOWS = 25  # with reads; an excerpt of a few kb has no background to measure
 _PRIOR_PROMOTERS = 3  # the weight of the guess that libraries differ only in depth
 _MIN_ENHANCERS = 20
-_SIGMAS = 5
+_SIGMAS = 6
 _MAX_SHIFT = np.log(1.5)  # how far promoters and unchanged enhancers may disagree
 _BANDWIDTH = 0.15  # of the density of log ratios
 
@@ -49,7 +49,7 @@ class Acetylation:
         return self.counts - np.outer(self.bins, self.background)
 
     def above_background(self) -> np.ndarray:
-        """Whether all samples together rise beyond noise, which is blind to any difference."""
+        """Whether the samples together rise beyond noise."""
         return self.excess.sum(axis=1) > _SIGMAS * np.sqrt(self.bins * self.background.sum())
 
     def normalised(self) -> np.ndarray:

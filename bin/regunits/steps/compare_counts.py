@@ -52,4 +52,7 @@ def _compare(
         chosen = np.isin(condition, pair)
         both, in_second = everything.of(chosen), condition[chosen] == pair[1]
         by_part = count_test(both.counts, both.expected(in_second), in_second, test.unreplicated_cv)
+        # A peak that one sample's noise made would differ from the others by that very noise.
+        marked = both.of(in_second).above_background() | both.of(~in_second).above_background()
+        by_part.p_value[~marked] = 1
         yield per_region(by_part, enhancer)

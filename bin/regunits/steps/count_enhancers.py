@@ -53,7 +53,6 @@ def run(
     passed = pd.DataFrame(usable.items(), columns=["sample", "condition"])
     write_table(passed.assign(**factors), normalisation)
 
-    # A weak site that noise alone made would differ between samples by that very noise.
     kept = parts["called"].to_numpy(bool) | calibrated.above_background()
     parts, raw = parts[kept], raw.set_axis(parts.index)[kept]
     called = parts.pop("called").astype(bool)
