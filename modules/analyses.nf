@@ -33,7 +33,7 @@ include { TRACE_MARKERS } from './steps/trace_markers'
 include { TRAIN_HMM } from './steps/train_hmm'
 include { TRANSFORM_EXPRESSION } from './steps/transform_expression'
 include { WRITE_REPORT } from './steps/write_report'
-include { products ; ready ; requireAll } from './tasks'
+include { products ; ready ; relayLog ; requireAll } from './tasks'
 
 // Every task of a plan. Emits [name, file] for each product, such as `targets/tads.bed`.
 workflow REGUNITS {
@@ -48,6 +48,7 @@ workflow REGUNITS {
     made = SERNA(plan, made)
     made = ENRICH(plan, made)
     made = REPORT(plan, made)
+    made.subscribe { _meta, paths -> relayLog(paths[0]) }
     requireAll(plan, made)
 
     emit:

@@ -2,7 +2,7 @@ include { CHECK_INPUTS } from './steps/check_inputs'
 include { LIST_FILES } from './steps/list_files'
 include { READ_HEADER } from './steps/read_header'
 include { fileOptions } from './params'
-include { invocation ; libraryDigest ; namesOf } from './tasks'
+include { invocation ; libraryDigest ; namesOf ; relayLog } from './tasks'
 
 // Check a study and plan it. Files that do not exist are left to the check, which names them all.
 workflow PLAN {
@@ -62,8 +62,7 @@ def check(texts, headers, library) {
 
 // `tasks`; `tables`, as {name: text}; and `given`, every file that no task makes, by name.
 def readPlan(path, library) {
-    def checkLog = path.parent.parent.resolveSibling('.command.err')
-    checkLog.getText('UTF-8').eachLine { line -> log.info(line) }
+    relayLog(path)
     def plan = readJson(path)
     def inputs = namesOf(plan.tasks.collectMany { job -> job.inputs })
     def theirs = inputs.findAll { name -> name.startsWith('/') || name.contains('://') }

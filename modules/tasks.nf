@@ -39,6 +39,13 @@ def requireAll(plan, made) {
     }
 }
 
+// Show what the task that made a file has logged, which would otherwise stay in its work folder.
+def relayLog(product) {
+    def stderr = product.parent.parent.resolveSibling('.command.err')
+    def lines = stderr.exists() ? stderr.getText('UTF-8').readLines() : []
+    lines.each { line -> log.info(line.replaceAll(/\bin\/\d+\//, '')) }
+}
+
 // [meta, arguments, input files, version] for one task, whose files are `found` by name.
 def invocation(job, found) {
     def names = namesOf(job.inputs)
