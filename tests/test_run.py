@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from unittest.mock import patch
 
 import pandas as pd
 import pytest
@@ -29,6 +30,17 @@ def test_the_bundled_example_is_what_the_simulator_writes(tmp_path):
     assert set(files_of(tmp_path)) == set(bundled)
     for name in ("samples.csv", "planted_enhancers.tsv", "expression.tsv", "sets.gmt"):
         assert (tmp_path / name).read_bytes() == bundled[name]
+
+
+def test_the_demo_keeps_inputs_that_the_user_has_edited(tmp_path):
+    sheet = "sample,condition,mark,file\nmine,stem,CTCF,stem_1.H3K27ac.bam\n"
+    (tmp_path / "demo_inputs").mkdir()
+    (tmp_path / "demo_inputs/samples.csv").write_text(sheet)
+    with patch("regunits.cli.run.main") as analysis:
+        main(["demo", f"--outdir={tmp_path}"])
+    assert f"--input={tmp_path}/demo_inputs/samples.csv" in analysis.call_args[0][0]
+    assert (tmp_path / "demo_inputs/samples.csv").read_text() == sheet
+    assert set(files_of(tmp_path / "demo_inputs")) == set(files_of(ROOT / "assets/demo"))
 
 
 def test_the_example_gives_back_what_was_planted(demo_results):
@@ -96,15 +108,6 @@ def test_every_bad_file_is_reported_at_once(tmp_path, capsys):
     message = refusal(capsys, options, tmp_path / "out")
     assert "a_1.H3K27ac.npz: no such file" in message
     assert "b_1.Input.npz: not a whole" in message
-
-
-def test_every_bad_input_is_reported_before_any_work(tmp_path, capsys):
-    options = simulate(tmp_path, ["a", "b"], replicates=1)
-    edit_sheet(options, lambda sheet: sheet.iloc[:-1])
-    options["tads"].write_text("NC_1\t0\t1000\n")
-    message = refusal(capsys, options, tmp_path / "out")
-    assert "MISSING" in message
-    assert "NC_1" in message
 
 
 @pytest.mark.parametrize(

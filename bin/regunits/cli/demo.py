@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from regunits.cli import run
 from regunits.cli.arguments import new_parser
+from regunits.cli.outdir import make_folder
 
 
 def main(argv: Sequence[str]) -> None:
@@ -19,7 +21,18 @@ def main(argv: Sequence[str]) -> None:
     parser.add_argument("--cpus", metavar="N", help="Cores to use")
     settings = vars(parser.parse_args(argv))
 
+    settings |= _write_inputs(settings["outdir"] / "demo_inputs")
+    run.main([f"--{name}={value}" for name, value in settings.items()])
+
+
+def _write_inputs(folder: Path) -> dict[str, Path]:
+    """Files that are already there stay, since the user may have edited them."""
     from regunits.simulate.demo import write_demo
 
-    settings |= write_demo(settings["outdir"] / "demo_inputs")
-    run.main([f"--{name}={value}" for name, value in settings.items()])
+    make_folder(folder)
+    with TemporaryDirectory(dir=folder) as fresh:
+        options = write_demo(Path(fresh))
+        for file in Path(fresh).iterdir():
+            if not (folder / file.name).exists():
+                file.rename(folder / file.name)
+    return {name: folder / file.name for name, file in options.items()}

@@ -12,10 +12,10 @@ from typing import Annotated
 import pandas as pd
 
 from regunits.cli.labelled import find_sample, read_labelled, require_sites
+from regunits.cli.outdir import make_folder
 from regunits.cli.step import run_command
 from regunits.enhancers import sites
 from regunits.enhancers.peaks import find_summits, peak_table
-from regunits.errors import InputError
 from regunits.io.models import read_model
 from regunits.io.tables import write_table
 from regunits.model import BUNDLED_MODEL
@@ -45,7 +45,7 @@ def run(
 
     forests = read_model(model or BUNDLED_MODEL)
     sample, genome = find_sample(known)
-    _make_folder(outdir)
+    make_folder(outdir)
     data = read_labelled(sample, genome, forests.marks, known, counting, expression)
     tested = data.sites
     if forests.notes.get("fingerprint") == data.fingerprint:
@@ -71,13 +71,6 @@ def run(
         write_table(table, outdir / f"{name}.tsv")
     (outdir / "evaluation.svg").write_text(_figure(curves, resolution, measures), "utf-8")
     print(*(f"{name:<34}{value:>10.6g}" for name, value in measures.items()), sep="\n")
-
-
-def _make_folder(outdir: Path) -> None:
-    try:
-        outdir.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot be made a folder: {error.strerror}.", outdir) from None
 
 
 def _figure(curves: pd.DataFrame, resolution: pd.DataFrame, measures: dict[str, float]) -> str:

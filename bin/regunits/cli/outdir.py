@@ -35,6 +35,13 @@ def prepare_outdir(outdir: Path, tasks: list[Task], tables: dict[str, str]) -> N
         raise InputError(f"cannot write results here: {error}", outdir) from None
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot be made a folder: {error.strerror}.", folder) from None
+
+
 def _listed(outdir: Path) -> list[str]:
     manifest = outdir / MANIFEST
     files = manifest.read_text("utf-8").splitlines() if manifest.exists() else []
