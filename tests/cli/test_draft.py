@@ -67,10 +67,26 @@ def test_chipseq(tmp_path):
     assert draft(tmp_path, tmp_path) == [expected]
 
 
+def test_chipseq_with_times_that_look_like_its_run_numbers(tmp_path):
+    end, rows = ".mLb.clN.sorted.bam", ["sample,antibody,control"]
+    for r in (1, 2):
+        rows += [f"SPT5_{time}_REP{r}_T1,SPT5,SPT5_INPUT_REP{r}" for time in ("T0", "T15")]
+        names = (f"SPT5_{name}_REP{r}{end}" for name in ("INPUT", "T0", "T15"))
+        touch(tmp_path / "bwa/merged_library", *names)
+    touch(tmp_path / "pipeline_info")
+    (tmp_path / "pipeline_info/samplesheet.valid.csv").write_text("\n".join(rows))
+    assert draft(tmp_path, tmp_path) == [
+        (f"{time}_{r}", time, "SPT5", f"SPT5_{time}_REP{r}{end}", f"SPT5_INPUT_REP{r}{end}")
+        for time in ("T0", "T15")
+        for r in (1, 2)
+    ]
+
+
 def test_cutandrun(tmp_path):
     end = ".target.markdup.sorted.bam"
     names = ("ko_h3k4me3_R1", "ko_h3k4me3_R2", "igg_ctrl_R1")
     touch(tmp_path / "02_alignment/bowtie2/target/markdup", *(name + end for name in names))
+    touch(tmp_path / "02_alignment/bowtie2/target/dedup", "igg_ctrl_R1.target.dedup.sorted.bam")
     touch(tmp_path / "pipeline_info")
     (tmp_path / "pipeline_info/samplesheet.valid.csv").write_text(
         "id,group,replicate,control,single_end,fastq_1,fastq_2,is_control\n"

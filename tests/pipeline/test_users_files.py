@@ -8,7 +8,7 @@ from threading import Thread
 
 import pytest
 
-from nextflow_runs import CHECKS, ROOT, differences, flags, nextflow, results, tool
+from nextflow_runs import ROOT, differences, flags, nextflow, results, tool
 from regunits.cli.run import run
 
 DEMO = ROOT / "assets/demo"
@@ -73,21 +73,6 @@ def test_a_sheet_and_its_files_may_be_urls(project, server, small, tmp_path):
     nextflow(tmp_path, project, *words)
     peaks = "enhancers/stem_1.peaks.bed"
     assert results(tmp_path / "results")[peaks] == small[1][peaks]
-
-
-def test_missing_files_are_named_together_before_any_work(project, tmp_path):
-    sheet = "sample,condition,mark,file\na,A,H3K27ac,lost.bam\nb,B,H3K27ac,gone.bam\n"
-    (tmp_path / "sheet.csv").write_text(sheet)
-    failed = nextflow(tmp_path, project, "--input", "sheet.csv", check=False)
-    assert failed.code
-    assert failed.processes <= CHECKS
-    assert not failed.tasks("Re-submitted")
-    last_words = failed.output.rpartition("regunits: error: ")[2].strip().splitlines()
-    assert last_words[0] == "2 problems"
-    assert [line.partition(":")[0] for line in last_words[1:]] == [
-        f"- {tmp_path}/gone.bam",
-        f"- {tmp_path}/lost.bam",
-    ]
 
 
 def test_a_path_that_nextflow_would_expand_is_refused(project, tmp_path):

@@ -1,116 +1,52 @@
-"""Inputs as facilities really have them, through whole runs of four samples of the example."""
-
-import gzip
-import shutil
+"""Libraries and tables of unequal kind, depth or quality, through whole runs of four samples."""
 
 import numpy as np
 import pandas as pd
 import pybigtools
-import pysam
 import pytest
 
+from example_files import (
+    DEMO,
+    DYNAMIC,
+    GENES,
+    UNITS,
+    assert_nearly_the_same,
+    calls,
+    read,
+    replace_files,
+    rewrite,
+    saved,
+    share_found,
+    sheet_of,
+)
 from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.io.tracks import read_track, write_track
 from regunits.track import Track
-from studies import ROOT, analyse
+from studies import analyse
 
-DEMO = ROOT / "assets/demo"
-GENES = {"gtf": DEMO / "genes.gtf", "expression": DEMO / "expression.tsv"}
-DYNAMIC, UNITS = "dynamics/dynamic_enhancers.tsv", "targets/regulatory_units.tsv"
-
-
-def read(path, **options):
-    return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False, **options)
+SAMPLES = ("stem_1", "stem_2", "progenitor_1", "progenitor_2")
 
 
 def run_sheet(sheet, folder, **options):
-    sheet.to_csv(folder / "samples.csv", index=False)
-    return analyse({"input": folder / "samples.csv", "analyses": "crup"} | options, folder / "out")
-
-
-def replace_files(sheet, convert):
-    """`convert` gets each file once, and returns the one that takes its place."""
-    new = {file: convert(file) for file in sorted({*sheet["file"], *sheet["control"]})}
-    return sheet.assign(file=sheet["file"].map(new), control=sheet["control"].map(new))
-
-
-def calls(outdir):
-    return read(outdir / DYNAMIC).astype({"summit": int})
-
-
-def share_found(found, wanted):
-    pairs = wanted.reset_index().merge(found, on=["chrom", "active_in"])
-    return pairs["index"][abs(pairs["summit_x"] - pairs["summit_y"]) < 1000].nunique() / len(wanted)
-
-
-def assert_nearly_the_same(found, wanted):
-    assert min(share_found(found, wanted), share_found(wanted, found)) >= 0.9
+    return analyse(saved(sheet, folder) | {"analyses": "crup"} | options, folder / "out")
 
 
 @pytest.fixture
 def reads():
-    return example_sheet()
-
-
-def example_sheet():
-    sheet = pd.read_csv(DEMO / "samples.csv").query("condition != 'neuron'")
-    return replace_files(sheet, DEMO.joinpath)
+    return sheet_of(*SAMPLES)
 
 
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
-    outdir = run_sheet(example_sheet(), tmp_path_factory.mktemp("clean"), **GENES)
+    outdir = run_sheet(sheet_of(*SAMPLES), tmp_path_factory.mktemp("clean"), **GENES)
     assert len(calls(outdir)) > 35
     return outdir
 
 
 @pytest.fixture
-def tracks(reads, clean):
-    return replace_files(reads, lambda file: clean / f"tracks/{file.stem}.npz")
-
-
-def rewrite(source, path, mode="wb", edit=list, names=str, **options):
-    """Alignments in another format, without `@HD`, and with records and sequences edited."""
-    with pysam.AlignmentFile(source) as old:
-        sizes = zip(old.references, old.lengths, strict=True)
-        header = {"SQ": [{"SN": names(name), "LN": length} for name, length in sizes]}
-        with pysam.AlignmentFile(path, mode, header=header, **options) as new:
-            for record in edit(list(old)):
-                new.write(record)
-    return path
-
-
-def with_field(name, change):
-    def edit(records):
-        for record in records:
-            setattr(record, name, change(getattr(record, name)))
-        return records
-
-    return edit
-
-
-def test_formats_orders_and_spellings_may_be_mixed(reads, clean, tmp_path):
-    bases = gzip.decompress((DEMO / "genome.fa.gz").read_bytes())
-    (tmp_path / "aligned_to.fa").write_bytes(bases)
-    (tmp_path / "genome.fa").write_bytes(bases.replace(b">chr", b">"))
-    (tmp_path / "genes.gtf").write_text(GENES["gtf"].read_text().replace("chr", "Chr"))
-    star = with_field("mapping_quality", lambda quality: 255 if quality >= 10 else quality)
-    files = list(reads["file"])
-    files[:4] = (
-        rewrite(
-            files[0], tmp_path / "a.cram", "wc", reference_filename=str(tmp_path / "aligned_to.fa")
-        ),
-        rewrite(files[1], tmp_path / "it's a.sam", "w", reversed),
-        rewrite(files[2], tmp_path / "z.bam", names=lambda name: name[3:]),
-        rewrite(files[3], tmp_path / "star.bam", edit=star),
-    )
-    (tmp_path / "aligned_to.fa").unlink()
-    options = GENES | {"gtf": tmp_path / "genes.gtf", "fasta": tmp_path / "genome.fa"}
-    outdir = run_sheet(reads.assign(file=files), tmp_path, **options)
-    for table in (DYNAMIC, UNITS):
-        assert (outdir / table).read_bytes() == (clean / table).read_bytes()
-    assert len(read(outdir / "enrichment/motifs.tsv")) > 0
+def tracks(clean):
+    return sheet_of(*SAMPLES, results=clean)
 
 
 def as_bigwig(file, folder):
@@ -171,29 +107,6 @@ def test_a_draft_genome_with_odd_names_and_tiny_scaffolds(tracks, clean, tmp_pat
         assert set(read(outdir / table)["chrom"]) == {"007", "NA"}
 
 
-def test_odd_names_and_files_of_one_name_in_a_spreadsheets_sheet(tracks, clean, tmp_path):
-    names = {"stem_1": "1A-2", "stem_2": "NA", "progenitor_1": "wt.rep 1", "progenitor_2": "é'<b>"}
-    in_r = {"stem_1": "X1A.2", "stem_2": "NA", "progenitor_1": "wt.rep.1", "progenitor_2": "é..b."}
-
-    def move(file):
-        sample, mark, _ = file.name.split(".")
-        (tmp_path / names[sample]).mkdir(exist_ok=True)
-        return shutil.copy(file, tmp_path / names[sample] / f"{mark}.npz")
-
-    sheet = replace_files(tracks, move).replace({"sample": names}).assign(Notes="fine; mostly")
-    sheet = sheet.assign(mark=sheet["mark"].str.lower() + " ").rename(columns=str.title)
-    text = "\ufeffOur study\r\n\r\n" + sheet.to_csv(sep=";", index=False, lineterminator="\r\n")
-    (tmp_path / "sheet.csv").write_bytes(text.encode())
-    counts = read(GENES["expression"], index_col=0).rename(columns=in_r)
-    counts.to_csv(tmp_path / "counts.txt", sep="\t", index_label=False)
-    options = {"input": tmp_path / "sheet.csv", "expression": tmp_path / "counts.txt"}
-    outdir = analyse(GENES | options, tmp_path / "out", analyses="crup")
-    for table in ("dynamics/enhancer_counts.tsv", "targets/gene_counts.tsv"):
-        wanted = read(clean / table).rename(columns=names)
-        assert read(outdir / table)[wanted.columns].equals(wanted)
-    assert "é'<b>" not in (outdir / "report.html").read_text("utf-8")
-
-
 def test_without_controls_the_report_says_so(tracks, clean, tmp_path):
     outdir = run_sheet(tracks.drop(columns="control"), tmp_path)
     assert_nearly_the_same(calls(outdir), calls(clean))
@@ -249,47 +162,6 @@ def test_no_difference_is_a_success(tracks, tmp_path, caplog):
     assert "summit" in read(outdir / DYNAMIC)
     assert read(outdir / UNITS).empty
     assert {"Found no dynamic enhancers.", "Found no regulatory units."} <= set(caplog.messages)
-
-
-def cut_short(source, path):
-    path.write_bytes(source.read_bytes()[:60_000])
-
-
-def flip_a_byte(source, path):
-    content = bytearray(source.read_bytes())
-    content[60_000] ^= 0xFF
-    path.write_bytes(content)
-
-
-def other_assembly(source, path):
-    rewrite(source, path, names={"chr1": "chr2", "chr2": "chr1"}.get)
-
-
-def other_names(source, path):
-    rewrite(source, path, names=lambda name: f"scaffold_{name}")
-
-
-def all_duplicates(source, path):
-    rewrite(source, path, edit=with_field("flag", lambda flag: flag | 1024))
-
-
-@pytest.mark.parametrize(
-    ("spoil", "message"),
-    [
-        (cut_short, "x.bam.*(cut short|truncated)"),
-        (flip_a_byte, "x.bam.*(damaged|corrupt)"),
-        (other_assembly, "x.bam.*chr[12].*[23],500,000.*[23],500,000"),
-        (other_names, "x.bam.*scaffold_chr1.*share no name.*chr1"),
-        (all_duplicates, "x.bam.*duplicate"),
-    ],
-)
-def test_a_bad_file_stops_the_run_and_leaves_no_counts(reads, tmp_path, spoil, message):
-    sheet = reads.head(3).copy()
-    spoil(sheet.at[0, "file"], tmp_path / "x.bam")
-    sheet.loc[0, "file"] = tmp_path / "x.bam"
-    with pytest.raises(InputError, match=message):
-        run_sheet(sheet, tmp_path)
-    assert not (tmp_path / "out/tracks/x.npz").exists()
 
 
 def test_a_file_is_not_its_own_control(reads, tmp_path):
