@@ -64,6 +64,7 @@ def check(texts, headers, library) {
 def readPlan(path, library) {
     relayLog(path)
     def plan = readJson(path)
+    plan.tasks.each { job -> requireLocale(job.outputs + job.options) }
     def inputs = namesOf(plan.tasks.collectMany { job -> job.inputs })
     def theirs = inputs.findAll { name -> name.startsWith('/') || name.contains('://') }
     def tables = plan.files.collectEntries { name, text -> [name, storeTable(name, text)] }
@@ -84,7 +85,16 @@ def storeTable(name, text) {
     return path
 }
 
+// Java names files, and passes arguments, in the locale's encoding. Clusters often set none.
+def requireLocale(names) {
+    def foreign = [names].flatten().find { name -> name =~ /\P{ASCII}/ }
+    if (foreign && System.getProperty('sun.jnu.encoding') != 'UTF-8') {
+        error("${foreign}: names beyond ASCII need a UTF-8 locale. Run `export LC_ALL=C.UTF-8` first.")
+    }
+}
+
 def locate(name) {
+    requireLocale(name)
     // `file` would cancel a `..` against a symbolic link, and so find another file.
     def path = name.contains('://') ? file(name, glob: false) : workflow.launchDir.resolve(name)
     def source = path.scheme == 'file' && path.exists() ? path.toRealPath() : ''

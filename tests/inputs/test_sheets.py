@@ -6,6 +6,7 @@ import pytest
 
 from both_drivers import analysed, assert_refused
 from example_files import DYNAMIC, GENES, UNITS, read, replace_files, saved, sheet_of
+from nextflow_runs import CHECKS, ROOT, call, flags, nextflow
 from studies import analyse
 
 NAMES = {"stem_1": "1A-2", "stem_2": "NA", "progenitor_1": "wt.rep 1", "neuron_1": "é'<b>"}
@@ -95,7 +96,19 @@ def test_a_missing_mark_is_shown_in_a_grid_with_every_other_mistake(tmp_path):
     )
 
 
+def test_without_a_utf8_locale_an_accent_is_refused_with_the_remedy(sheet, tmp_path):
+    words = flags(saved(sheet.head(1).assign(sample="é", mark="CTCF"), tmp_path))
+    strict = {"LC_ALL": "C", "PYTHONUTF8": "0"}  # or else Python would take C for UTF-8
+    for run in (
+        call("regunits", "run", *words, "--outdir", tmp_path / "out", env=strict, check=False),
+        nextflow(tmp_path, ROOT, *words, env={"LC_ALL": "C"}, check=False),
+    ):
+        assert run.code
+        assert "need a UTF-8 locale" in run.output
+        assert run.processes <= CHECKS
+
+
 def test_missing_files_are_named_together(tmp_path):
-    sheet = sheet_of("stem_1").assign(file=["lost.bam", "gone.bam", "."], control="").head(2)
+    sheet = sheet_of("stem_1").head(2).assign(file=["lost.bam", "gone.bam"], control="")
     missing = (f"- {tmp_path}/{name}.bam: no such file" for name in ("lost", "gone"))
     assert_refused(tmp_path, saved(sheet, tmp_path), "^2 problems", *missing)

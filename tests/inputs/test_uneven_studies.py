@@ -155,6 +155,12 @@ def test_the_blacklist_removes_calls_there_and_no_others(tracks, clean, tmp_path
     assert_nearly_the_same(found, calls(clean).query(f"not ({inside})"))
 
 
+def test_an_empty_blacklist_is_pointed_out(tracks, tmp_path, caplog):
+    (tmp_path / "blacklist.bed").touch()
+    run_sheet(tracks.head(3), tmp_path, blacklist=tmp_path / "blacklist.bed")
+    assert "blacklist.bed holds no regions" in caplog.text
+
+
 def test_no_difference_is_a_success(tracks, tmp_path, caplog):
     caplog.set_level("INFO")
     sheet = tracks.query("condition == 'stem'").assign(condition=lambda rows: rows["sample"])
@@ -178,10 +184,11 @@ def test_a_samples_column_without_plain_numbers_is_refused(tracks, tmp_path, cel
         run_sheet(tracks, tmp_path, **GENES | {"expression": tmp_path / "counts.csv"})
 
 
-def test_so_is_one_of_enhancer_rna_which_no_sheet_names(tmp_path):
+@pytest.mark.parametrize("cell", ["{} TPM", "≈{}", "€{}"])
+def test_so_is_one_of_enhancer_rna_which_no_sheet_names(tmp_path, cell):
     table = read(DEMO / "erna.tsv")
-    table.assign(stem_2=table["stem_2"] + " TPM").to_csv(tmp_path / "erna.csv", index=False)
-    with pytest.raises(InputError, match=r"line 2: column stem_2 holds '\d+ TPM'"):
+    table.assign(stem_2=table["stem_2"].map(cell.format)).to_csv(tmp_path / "erna.csv", index=False)
+    with pytest.raises(InputError, match=f"line 2: column stem_2 holds '{cell.format(36)}'"):
         analyse({"erna": tmp_path / "erna.csv"}, tmp_path / "out")
 
 

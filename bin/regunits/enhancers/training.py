@@ -80,13 +80,14 @@ def train_rings(
 
 def _primed(enhancers: Sample, rng: np.random.Generator) -> Sample:
     own = enhancers["H3K27ac"]
-    lost = 1 - rng.uniform(0, _PRIMED_ACETYLATION, own.means.shape[1])
+    lost = 1 - rng.uniform(0, _PRIMED_ACETYLATION, len(own.means[0]))
     means = own.means - lost * np.maximum(own.means - own.levels.background, 0)
     return {**enhancers, "H3K27ac": replace(own, means=means)}
 
 
 def _flanks(promoters: Sample, rng: np.random.Generator) -> Sample:
-    distance = rng.uniform(*_FLANK_DISTANCE, size=promoters["H3K27ac"].means.shape[1])
+    nearest, farthest = _FLANK_DISTANCE
+    distance = rng.uniform(nearest, farthest, len(promoters["H3K27ac"].means[0]))
     return {mark: own.seen_from(distance) for mark, own in promoters.items()}
 
 

@@ -32,7 +32,7 @@ _SUMMARY = re.compile(
 )
 
 # A column of `12 TPM`, `3%` or `<0.1` is a sample's, to be refused and not passed over.
-_ADORNED = re.compile(r"^[<>≤≥~] *|(?<=\d) *(%|[^\W\d_]+(/[^\W\d_]+)?)$")
+_ADORNED = re.compile(r"^[<>≤≥~≈$€£] *|(?<=\d) *(%|[^\W\d_]+(/[^\W\d_]+)?)$")
 _OPEN_QUOTE = re.compile(r'(^|[\t,;])"(?:[^"]|"")*$')
 _MAX_QUOTED = 100_000
 

@@ -4,6 +4,7 @@ import csv
 import logging
 import posixpath
 import re
+import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -141,6 +142,8 @@ def _faults(row: Row, has_files: bool) -> Iterator[str]:
         name = getattr(row, column)
         if not name.isprintable() or len(name.encode()) > 100:
             yield f"the {column} {name[:40]!r} is over 100 bytes long or holds a control character."
+    if sys.getfilesystemencoding() != "utf-8" and not str(row).isascii():
+        yield "names beyond ASCII need a UTF-8 locale. Run `export LC_ALL=C.UTF-8` first."
     if row.sample.startswith("#"):
         yield f"a sample cannot be named {row.sample!r}. If the row is a comment, delete it."
     if has_files and (re.search(r"[/\\]", row.sample) or row.sample.startswith(".")):

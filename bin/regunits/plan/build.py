@@ -77,7 +77,9 @@ def _check_blacklist(study: Study) -> None:
         from regunits.io.bed import read_bed
 
         sequences = read_bed(study.staged["blacklist"])["chrom"].unique()
-        if study.genome.names:
+        if not len(sequences):
+            log.warning("%s holds no regions, so nothing is left out.", study.texts["blacklist"])
+        elif study.genome.names:
             study.genome.spellings(sequences, study.texts["blacklist"])
 
 
