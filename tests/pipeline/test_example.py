@@ -69,9 +69,11 @@ def test_a_link_threshold_reruns_only_what_follows(first, project, launch, tmp_p
     assert rerun <= {"LINK_GENES", "ENRICH_GENE_SETS", "WRITE_REPORT"}
 
 
-def unzipped(files):
-    """With archives as their members' checksums: zip headers differ between Python releases."""
+def for_any_python(files):
+    """Without Python's version, and with archives as checksums, as its releases zip differently."""
+    version = json.loads(files["pipeline_info/parameters.json"])["versions"]["python"].encode()
     archives = {name: ZipFile(BytesIO(files[name])) for name in files if name.endswith(".npz")}
+    files = {name: content.replace(version, b"") for name, content in files.items()}
     return files | {name: [m.CRC for m in zipped.infolist()] for name, zipped in archives.items()}
 
 
@@ -88,10 +90,9 @@ def test_apptainer_gives_the_same_results_and_compiles_once(project, expected, t
     env = {"PATH": f"{os.environ['PATH']}:{Path(tool('apptainer')).parent}"}
     nextflow(tmp_path, project, "-profile", "test,apptainer", config=config, env=env)
 
-    # These name the version of Python.
-    versions = {"pipeline_info/parameters.json", "pipeline_info/regunits_mqc_versions.yml"}
-    inside, outside = unzipped(results(tmp_path / "results")), unzipped(expected)
-    assert set(differences(inside, outside)) <= {*versions, "report.html"}
+    assert (
+        differences(for_any_python(results(tmp_path / "results")), for_any_python(expected)) == []
+    )
     counting = [
         script.with_suffix(".out").read_text()
         for script in tmp_path.glob("work/*/*/.command.sh")
