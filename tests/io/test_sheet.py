@@ -69,6 +69,11 @@ def test_a_missing_column_is_named(read):
         read("sample,group,mark,file\n")
 
 
+def test_a_quote_left_open_is_named_with_its_line(read):
+    with pytest.raises(InputError, match=r"line 2: `file` spans lines\. Is a quote left open"):
+        read(HEADER + 'a,A,RNA,"a.bam,\nb,B,RNA,b.bam,\n')
+
+
 def test_other_encodings_are_refused(tmp_path):
     (tmp_path / "sheet.csv").write_text(HEADER, "utf-16")
     with pytest.raises(InputError, match="UTF-8"):

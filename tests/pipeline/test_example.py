@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
@@ -11,6 +12,8 @@ import pytest
 from nextflow_runs import CHECKS, ROOT, call, differences, missing, nextflow, results, tool
 from regunits.cli.run import run
 from regunits.simulate.demo import OPTIONS
+
+PYTHON = re.compile(rb'python[": ]+3[.\d]+', re.IGNORECASE)
 
 
 @pytest.fixture(scope="module")
@@ -71,9 +74,8 @@ def test_a_link_threshold_reruns_only_what_follows(first, project, launch, tmp_p
 
 def for_any_python(files):
     """Without Python's version, and with archives as checksums, as its releases zip differently."""
-    version = json.loads(files["pipeline_info/parameters.json"])["versions"]["python"].encode()
     archives = {name: ZipFile(BytesIO(files[name])) for name in files if name.endswith(".npz")}
-    files = {name: content.replace(version, b"") for name, content in files.items()}
+    files = {name: PYTHON.sub(b"", content) for name, content in files.items()}
     return files | {name: [m.CRC for m in zipped.infolist()] for name, zipped in archives.items()}
 
 

@@ -9,7 +9,7 @@ from regunits.draft.names import Guess, guess, library_name
 from regunits.errors import InputError
 from regunits.genome import natural_key
 from regunits.io.sheet import CONTROL, canonical_mark
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 Draft = tuple[str, str, str, Path, Path | None]  # the sheet's columns
 
@@ -47,11 +47,10 @@ def _upstream_sheet(path: Path) -> tuple[dict[str, str], dict[str, str]]:
     """The antibody and the control of each library, as nf-core recorded them."""
     if not path.is_file():
         return {}, {}
-    with open_text(path) as stream:
-        rows = {
-            re.sub(r"_T\d+$", "", row.get("sample") or row.get("id") or ""): row
-            for row in csv.DictReader(stream)
-        }
+    rows = {
+        re.sub(r"_T\d+$", "", row.get("sample") or row.get("id") or ""): row
+        for row in csv.DictReader(text_lines(path))
+    }
     antibodies = {name: row.get("antibody") or "" for name, row in rows.items()}
     return antibodies, {name: row["control"] for name, row in rows.items() if row.get("control")}
 
@@ -77,8 +76,7 @@ def _likely_control(chip: Guess, controls: dict[Path, Guess]) -> Path | None:
 
 def _from_info_file(path: Path) -> Iterator[Draft]:
     """One sample, named after the file."""
-    with open_text(path) as stream:
-        lines = [line.strip() for line in stream if line.strip()]
+    lines = [line.strip() for line in text_lines(path) if line.strip()]
     header, *rows = [line.split("\t" if "\t" in line else None) for line in lines] or [[]]
     if header[:2] != _INFO_COLUMNS[:2] or any(len(row) < 2 for row in rows):
         raise InputError(f"a CRUP info file has the columns {' '.join(_INFO_COLUMNS)}.", path)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from regunits.errors import InputError
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 _COLUMNS = ("chrom", "start", "end", "name", "score", "strand")
 MAX_POSITION = 1 << 38
@@ -29,18 +29,17 @@ def read_bed(path: Path, columns: int = 3) -> pd.DataFrame:
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The fields of each line that is not a comment, a blank or a heading above the data."""
     delimiter, titles = "", 0
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            line = line.strip()
-            if not line.strip('\t,;"') or line.startswith(("#", "track ", "browser ")):
-                continue
-            if not delimiter and not (delimiter := _delimiter(line)):
-                titles += 1
-                if titles > _MAX_TITLE_LINES:
-                    break
-                continue
-            if (row := _split(line, delimiter))[0].lower() != "total":  # a spreadsheet's sums
-                yield number, row
+    for number, line in enumerate(text_lines(path), 1):
+        line = line.strip()
+        if not line.strip('\t,;"') or line.startswith(("#", "track ", "browser ")):
+            continue
+        if not delimiter and not (delimiter := _delimiter(line)):
+            titles += 1
+            if titles > _MAX_TITLE_LINES:
+                break
+            continue
+        if (row := _split(line, delimiter))[0].lower() != "total":  # a spreadsheet's sums
+            yield number, row
     if titles and not delimiter:
         raise InputError("no line holds a sequence name, a start and an end. Is this BED?", path)
 

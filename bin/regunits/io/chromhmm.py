@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from regunits.errors import InputError
-from regunits.io.text import open_text
+from regunits.io.text import MAX_LINE, open_text
 
 _HEADER_LINES = 2
 
@@ -14,13 +14,14 @@ _HEADER_LINES = 2
 def read_binary(path: Path) -> tuple[str, list[str], np.ndarray]:
     """The sequence, the marks, and booleans of bins × marks."""
     with open_text(path) as stream:
-        title, marks, body = _fields(stream.readline()), _fields(stream.readline()), stream.read()
-    if len(title) != 2 or not marks:
-        raise InputError(
-            "not a ChromHMM binary file, whose first line is a cell type, a tab and a sequence, "
-            "and whose second line names the marks.",
-            path,
-        )
+        title, marks = (_fields(stream.readline(MAX_LINE)) for _ in range(_HEADER_LINES))
+        if len(title) != 2 or not marks:
+            raise InputError(
+                "not a ChromHMM binary file, whose first line is a cell type, a tab and a "
+                "sequence, and whose second line names the marks.",
+                path,
+            )
+        body = stream.read()
     if len({mark.casefold() for mark in marks}) < len(marks):
         raise InputError("a mark is named twice.", path, 2)
     calls = _regular_rows(body.rstrip() + "\n", len(marks))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from regunits.errors import InputError
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 _NO_NAME = re.compile(r"(na|n/a|nan|null|none|\.|-|\w+://.*)?", re.IGNORECASE)
 _HEADING = re.compile(r"(genes?|members?|symbols?)([ _]?(symbols?|names?|ids?|1))?", re.IGNORECASE)
@@ -15,8 +15,7 @@ _HEADING = re.compile(r"(genes?|members?|symbols?)([ _]?(symbols?|names?|ids?|1)
 
 def read_gmt(path: Path) -> pd.DataFrame:
     """A row per set: `id`, `name`, and `genes` as a list. Lines of one id are joined."""
-    with open_text(path) as stream:
-        lines = [line for line in stream if line.strip() and not line.startswith("#")]
+    lines = [line for line in text_lines(path) if line.strip() and not line.startswith("#")]
     delimiter = "\t" if any("\t" in line for line in lines) else max(";,", key="".join(lines).count)
     names: dict[str, str] = {}
     genes: dict[str, list[str]] = {}

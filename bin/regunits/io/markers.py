@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from regunits.errors import InputError
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 MAX_MARKERS = 1_000
 _MARKER_HEADING = re.compile(r"((marker|gene|symbol|name|id)s?[ _.]?)+", re.IGNORECASE)
@@ -15,8 +15,7 @@ _MARKER_HEADING = re.compile(r"((marker|gene|symbol|name|id)s?[ _.]?)+", re.IGNO
 
 def read_markers(path: Path) -> pd.DataFrame:
     """`gene group` from a list with a gene on each line, and perhaps its group beside it."""
-    with open_text(path) as stream:
-        lines = [line for line in stream if not line.lstrip('" ').startswith("#")]
+    lines = [line for line in text_lines(path) if not line.lstrip('" ').startswith("#")]
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
     cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows = [filled for row in cells if (filled := [cell.strip() for cell in row if cell.strip()])]

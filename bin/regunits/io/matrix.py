@@ -14,7 +14,7 @@ import pandas as pd
 
 from regunits.errors import InputError, a_few
 from regunits.io.numbers import MISSING, decimal_marks, parse_number
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 _HEAD = 60  # lines from which the layout is learnt
 _BLOCK = 1_000_000  # cells parsed at once
@@ -99,14 +99,13 @@ class _Layout:
 
 
 def _lines(path: Path) -> Iterator[Line]:
-    with open_text(path) as stream:
-        for number, line in (numbered := enumerate(stream, 1)):
-            while '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line):
-                if not (more := next(numbered, None)) or len(line) > _MAX_QUOTED:
-                    raise InputError("a quotation mark is never closed.", path, number)
-                line = f"{line.rstrip()} {more[1]}"  # a cell with a line break
-            if line.strip('\t;," \r\n'):
-                yield number, line.rstrip("\r\n")
+    for number, line in (numbered := enumerate(text_lines(path), 1)):
+        while '"' in line and line.count('"') % 2 and _OPEN_QUOTE.search(line):
+            if not (more := next(numbered, None)) or len(line) > _MAX_QUOTED:
+                raise InputError("a quotation mark is never closed.", path, number)
+            line = f"{line.rstrip()} {more[1]}"  # a cell with a line break
+        if line.strip('\t;," \r\n'):
+            yield number, line.rstrip("\r\n")
 
 
 def _is_comment(line: str) -> bool:
@@ -116,8 +115,7 @@ def _is_comment(line: str) -> bool:
 def _split(line: str, delimiter: str) -> list[str]:
     cells = line.split(delimiter.strip(" ") or None)
     if '"' in line:
-        with suppress(csv.Error):  # a cell beyond its size limit, under the wrong delimiter
-            cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
+        cells = next(csv.reader([line.strip(" ")], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
 

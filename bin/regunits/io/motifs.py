@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from regunits.errors import InputError
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 from regunits.motif import BASES, MAX_MOTIF_LENGTH, Motif
 
 JASPAR_RELEASE = "JASPAR2024"
@@ -45,9 +45,8 @@ def jaspar_vertebrates() -> list[Motif]:
 
 def read_motifs(path: Path) -> list[Motif]:
     """The file's motifs in order. An id that comes again gets `_2`, `_3` and so on."""
-    with open_text(path) as stream:
-        stripped = (line.replace('"', "").strip().strip(",;") for line in stream)
-        lines = [(n, line) for n, line in enumerate(stripped, 1) if line and line[0] != "#"]
+    stripped = (line.replace('"', "").strip().strip(",;") for line in text_lines(path))
+    lines = [(n, line) for n, line in enumerate(stripped, 1) if line and line[0] != "#"]
     is_meme = any(line.startswith("MOTIF") for _, line in lines)
     records = list(_meme(lines, path) if is_meme else _jaspar_or_homer(lines, path))
     if not records:

@@ -8,17 +8,19 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from regunits.errors import InputError, raise_all
 from regunits.io.columns import TEXT_COLUMNS
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 log = logging.getLogger(__name__)
 
 RNA, HIC, CONTROL = "RNA", "HiC", "Input"
 COLUMNS = ("sample", "condition", "mark", "file", "control")
 MAX_ROWS = 50_000
+_TITLE_ROWS = 50  # that are searched for the header
 
 _HISTONE_MARK = re.compile(r"(h\d[ab]?(?:[kr]\d+)?)((?:me\d|ac|ub\d?|cr|la)?)", re.IGNORECASE)
 _MARK_SYNONYMS = {
@@ -79,30 +81,30 @@ def canonical_mark(text: str) -> str:
 
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    with open_text(path) as stream:
-        lines = stream.readlines()
-    first, delimiter, header = _find_header(lines, path)
+    first, delimiter, header = _find_header(list(islice(text_lines(path), _TITLE_ROWS)), path)
     if extra := [name for name in header if name and name not in COLUMNS]:
         log.info("Sheet columns that are not used: %s.", ", ".join(extra))
-    reader = csv.reader(lines[first + 1 :], delimiter=delimiter, skipinitialspace=True)
-    try:
-        for fields in reader:
-            line = first + 1 + reader.line_num
-            cells = [_clean(field) for field in fields]
-            comment = cells[:1] and cells[0].startswith("#") and sum(map(bool, cells)) < 3
-            if not any(cells) or comment or [cell.lower() for cell in cells] == header:
-                continue
-            if any(cells[len(header) :]):
-                message = f"has more fields than the header. Quote names that hold {delimiter!r}."
-                raise InputError(message, path, line)
-            yield line, dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise InputError(f"{error}. Is a quote left open?", path, first + reader.line_num) from None
+    rows = islice(text_lines(path), first + 1, None)
+    reader = csv.reader(rows, delimiter=delimiter, skipinitialspace=True)
+    for fields in reader:
+        line = first + 1 + reader.line_num
+        cells = [_clean(field) for field in fields]
+        comment = cells[:1] and cells[0].startswith("#") and sum(map(bool, cells)) < 3
+        if not any(cells) or comment or [cell.lower() for cell in cells] == header:
+            continue
+        if any(cells[len(header) :]):
+            message = f"has more fields than the header. Quote names that hold {delimiter!r}."
+            raise InputError(message, path, line)
+        record = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
+        if broken := [column for column in COLUMNS if "\n" in record[column]]:
+            start = line - "".join(fields).rstrip().count("\n")
+            raise InputError(f"`{broken[0]}` spans lines. Is a quote left open?", path, start)
+        yield line, record
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     """The header's line, the delimiter and the column names. Titles may stand above it."""
-    for index, line in enumerate(lines[:50]):
+    for index, line in enumerate(lines):
         for delimiter in ",\t;":
             names = [_clean(name).strip('"# ').lower() for name in line.split(delimiter)]
             if "sample" not in names or len(set(names) & set(COLUMNS)) < 2:

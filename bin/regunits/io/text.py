@@ -1,14 +1,19 @@
 """Opening text files."""
 
+import csv
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
 from xopen import xopen
 
 from regunits.errors import InputError
+
+MAX_LINE = 10_000_000  # characters; the header of FANTOM5's widest table has under a million
+csv.field_size_limit(2**31 - 1)  # lines are limited instead
 
 
 @contextmanager
@@ -21,3 +26,14 @@ def open_text(path: Path) -> Iterator[TextIO]:
         raise InputError("this is not UTF-8 text. Save it as 'CSV UTF-8'.", path) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read: {error}", path) from None
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    """The lines of `open_text`. A file without line breaks is refused before it fills memory."""
+    with open_text(path) as stream:
+        for line in iter(partial(stream.readline, MAX_LINE), ""):
+            if len(line) == MAX_LINE:
+                raise InputError(
+                    f"a line has over {MAX_LINE:,} characters. Is this the right file?", path
+                )
+            yield line

@@ -12,7 +12,7 @@ from regunits.io.genes.gff3 import read_gff3
 from regunits.io.genes.gtf import read_gtf
 from regunits.io.genes.stored import load_genes, save_genes
 from regunits.io.genes.ucsc import read_bed_genes, read_gene_pred
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 __all__ = ["read_genes", "save_genes"]
 
@@ -30,8 +30,7 @@ def read_genes(path: Path) -> Annotation:
 
 
 def _reader_for(path: Path) -> Callable[[Path], Annotation]:
-    with open_text(path) as stream:
-        lines = list(islice((line for line in stream if line[0] != "#"), _FIRST_LINES))
+    lines = list(islice((line for line in text_lines(path) if line[0] != "#"), _FIRST_LINES))
     attributes = [found[1] for line in lines if (found := _FEATURE.match(line))]
     if attributes:
         return read_gff3 if any(map(_GFF3_ATTRIBUTE.match, attributes)) else read_gtf

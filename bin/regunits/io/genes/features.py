@@ -5,7 +5,7 @@ from pathlib import Path
 
 from regunits.annotation import CDS, EXON
 from regunits.errors import InputError
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 # GTF leaves the stop codon out of the CDS; the other formats do not.
 PART_KINDS = {"exon": EXON, "pseudogenic_exon": EXON, "CDS": CDS, "stop_codon": CDS}
@@ -14,24 +14,23 @@ _LIMIT = 1 << 62
 
 def features(path: Path) -> Iterator[tuple[str, str, int, int, str, str]]:
     """Each row's sequence, type, start (0-based), end, strand and attributes."""
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            if line[0] == "#":
+    for number, line in enumerate(text_lines(path), 1):
+        if line[0] == "#":
+            continue
+        try:
+            chrom, _, type_, first, last, _, strand, _, attributes = line.split("\t", 8)
+            start, end = int(first) - 1, int(last)
+            if not -1 <= start <= end < _LIMIT:
+                raise ValueError(line)
+        except ValueError:
+            if line[0] == ">":  # GFF3 may end with the sequences
+                return
+            if not line.strip() or line.startswith(("track", "browser")):
                 continue
-            try:
-                chrom, _, type_, first, last, _, strand, _, attributes = line.split("\t", 8)
-                start, end = int(first) - 1, int(last)
-                if not -1 <= start <= end < _LIMIT:
-                    raise ValueError(line)
-            except ValueError:
-                if line[0] == ">":  # GFF3 may end with the sequences
-                    return
-                if not line.strip() or line.startswith(("track", "browser")):
-                    continue
-                raise InputError(
-                    "expected nine tab-separated columns, with the lower position in the fourth "
-                    f"and the higher in the fifth, but found {line.strip()[:60]!r}.",
-                    path,
-                    number,
-                ) from None
-            yield chrom, type_, start if start > 0 else 0, end, strand, attributes
+            raise InputError(
+                "expected nine tab-separated columns, with the lower position in the fourth "
+                f"and the higher in the fifth, but found {line.strip()[:60]!r}.",
+                path,
+                number,
+            ) from None
+        yield chrom, type_, start if start > 0 else 0, end, strand, attributes

@@ -7,27 +7,26 @@ from regunits.annotation import CDS, EXON, SPAN, Annotation
 from regunits.errors import InputError
 from regunits.io.bed import read_bed
 from regunits.io.genes.models import Models
-from regunits.io.text import open_text
+from regunits.io.text import text_lines
 
 _STRANDS = ("+", "-", ".")
 
 
 def read_gene_pred(path: Path) -> Annotation:
     models = Models(path)
-    with open_text(path) as stream:
-        for number, line in enumerate(stream, 1):
-            fields = [field.strip('" \n') for field in line.split("\t")]
-            if not any(fields) or fields[0].startswith("#") or "txStart" in fields:
-                continue
-            try:
-                _add_gene_pred(models, fields)
-            except (ValueError, IndexError, OverflowError):
-                raise InputError(
-                    "expected a genePred row (name, chrom, strand, txStart, txEnd, cdsStart, "
-                    f"cdsEnd, exonCount, exonStarts, exonEnds), but found {line.strip()[:60]!r}.",
-                    path,
-                    number,
-                ) from None
+    for number, line in enumerate(text_lines(path), 1):
+        fields = [field.strip('" \n') for field in line.split("\t")]
+        if not any(fields) or fields[0].startswith("#") or "txStart" in fields:
+            continue
+        try:
+            _add_gene_pred(models, fields)
+        except (ValueError, IndexError, OverflowError):
+            raise InputError(
+                "expected a genePred row (name, chrom, strand, txStart, txEnd, cdsStart, "
+                f"cdsEnd, exonCount, exonStarts, exonEnds), but found {line.strip()[:60]!r}.",
+                path,
+                number,
+            ) from None
     return models.annotation()
 
 
