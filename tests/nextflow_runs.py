@@ -17,6 +17,8 @@ ENVIRONMENT = os.environ | {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
     "NXF_ANSI_LOG": "false",
 }
+# They and the polling behind them are a sixth of a small run's time.
+NO_REPORTS = "".join(f"{kind}.enabled = false\n" for kind in ("report", "timeline", "trace", "dag"))
 _NEXTFLOW_REPORT = re.compile(r"pipeline_info/(execution_|pipeline_dag_)")
 
 

@@ -17,7 +17,7 @@ from regunits.enhancers.rings import RING_BINS, Rings
 from regunits.enhancers.sites import ACTIVE_PROMOTER, ENHANCER
 from regunits.model import Forest, Model
 
-_ROWS = 60_000  # simulated sites per forest
+_ROWS = 60_000  # simulated sites, for a share of 1
 # Hard negatives get more than their share of a genome, because plain background is soon learnt.
 _ACTIVE_MIX = {
     ENHANCER: 0.30,
@@ -30,8 +30,8 @@ _ACTIVE_MIX = {
 # Enhancers that keep their H3K4me1 but at most a quarter of their H3K27ac count as inactive.
 _PRIMED_SHARE, _PRIMED_ACETYLATION = 0.08, 0.25
 _ENHANCER_MIX = {ENHANCER: 0.55, ACTIVE_PROMOTER: 0.45}
-# Beside a promoter, H3K4me3 gives way to H3K4me1, as at an enhancer. Labelled sites are centres, so
-# the forest would never meet such a flank but for promoters seen from this many bp away.
+# Beside a promoter, H3K4me3 gives way to H3K4me1, as at an enhancer. Labelled sites are centres,
+# so such flanks are added: promoters as seen from this many bp away.
 _FLANK_SHARE, _FLANK_DISTANCE = 0.2, (1000, 2500)
 
 _DEPTHS = (0.05, 4.0)  # background fragments per bin
@@ -54,6 +54,7 @@ def train_rings(
         return {mark: own.at(rows) for mark, own in sample.items()}, labels[rows]
 
     def fit(real: Sample, positive: np.ndarray, decoys: Sample) -> Forest:
+        """`positive` is per real site. Decoys are negatives."""
         features = [
             rings.features({mark: _resequence(mark, own, rng) for mark, own in part.items()})
             for part in (real, decoys)
