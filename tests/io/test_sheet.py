@@ -1,6 +1,8 @@
 import contextlib
 import csv
+import os
 from dataclasses import astuple
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -69,9 +71,22 @@ def test_a_missing_column_is_named(read):
         read("sample,group,mark,file\n")
 
 
-def test_a_quote_left_open_is_named_with_its_line(read):
-    with pytest.raises(InputError, match=r"line 2: `file` spans lines\. Is a quote left open"):
-        read(HEADER + 'a,A,RNA,"a.bam,\nb,B,RNA,b.bam,\n')
+@pytest.mark.parametrize("row", ['a,A,RNA,"a.bam,', 'a,A,RNA,a.bam,"redo', '# a,"b'])
+def test_a_quote_left_open_loses_no_row(read, row):
+    with pytest.raises(InputError, match=r"line 2: .* Is a quote left open"):
+        read(f"sample,condition,mark,file,notes\n{row}\nb,B,RNA,b.bam,\n")
+
+
+def test_a_note_may_span_lines(read):
+    assert len(read('sample,condition,mark,file,notes\na,A,RNA,a.bam,"low,\nso redo, soon"\n')) == 1
+
+
+def test_a_sheet_may_come_through_a_pipe():
+    out, into = os.pipe()
+    os.write(into, f"{HEADER}a,A,RNA,/a.bam,\n".encode())
+    os.close(into)
+    assert [row.file for row in read_sheet(Path(f"/dev/fd/{out}"))] == ["/a.bam"]
+    os.close(out)
 
 
 def test_other_encodings_are_refused(tmp_path):

@@ -72,6 +72,7 @@ def test_a_sheet_picks_columns_or_only_labels_them():
         "\ufeffMy markers\r\n\r\nGene symbol\r\n SOX2 \r\nNA\r\nPAX6\r\nSOX2\r\n",
         '# stem cells\n"SOX2";\n"NA";\n;\n"PAX6";\n',
         "SOX2, NA, PAX6\n",
+        'SOX2,"stem\nNA,x\nPAX6,neural\n',
     ],
 )
 def test_marker_lists_as_people_type_them(tmp_path, text):

@@ -17,7 +17,8 @@ def read_markers(path: Path) -> pd.DataFrame:
     """`gene group` from a list with a gene on each line, and perhaps its group beside it."""
     lines = [line for line in text_lines(path) if not line.lstrip('" ').startswith("#")]
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
-    cells = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    # Line by line, lest a quote that is left open take in the genes below it.
+    cells = (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines)
     rows = [filled for row in cells if (filled := [cell.strip() for cell in row if cell.strip()])]
     headings = [i for i, row in enumerate(rows[:10]) if any(map(_MARKER_HEADING.fullmatch, row))]
     gene, group = 0, 1

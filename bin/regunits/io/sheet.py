@@ -8,7 +8,7 @@ import sys
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from regunits.errors import InputError, raise_all
@@ -81,25 +81,27 @@ def canonical_mark(text: str) -> str:
 
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    first, delimiter, header = _find_header(list(islice(text_lines(path), _TITLE_ROWS)), path)
+    lines = text_lines(path)
+    top = list(islice(lines, _TITLE_ROWS))
+    first, delimiter, header = _find_header(top, path)
     if extra := [name for name in header if name and name not in COLUMNS]:
         log.info("Sheet columns that are not used: %s.", ", ".join(extra))
-    rows = islice(text_lines(path), first + 1, None)
-    reader = csv.reader(rows, delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(chain(top[first + 1 :], lines), delimiter=delimiter, skipinitialspace=True)
     for fields in reader:
         line = first + 1 + reader.line_num
         cells = [_clean(field) for field in fields]
+        # A note may run over several lines, but not over what looks like further rows.
+        below = [part for cell in cells for part in cell.split("\n")[1:]]
+        if any(part.count(delimiter) >= min(len(header) - 1, 3) for part in below):
+            message = "a cell takes in the rows below it. Is a quote left open?"
+            raise InputError(message, path, line - len(below))
         comment = cells[:1] and cells[0].startswith("#") and sum(map(bool, cells)) < 3
         if not any(cells) or comment or [cell.lower() for cell in cells] == header:
             continue
         if any(cells[len(header) :]):
             message = f"has more fields than the header. Quote names that hold {delimiter!r}."
             raise InputError(message, path, line)
-        record = dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
-        if broken := [column for column in COLUMNS if "\n" in record[column]]:
-            start = line - "".join(fields).rstrip().count("\n")
-            raise InputError(f"`{broken[0]}` spans lines. Is a quote left open?", path, start)
-        yield line, record
+        yield line, dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
