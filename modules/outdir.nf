@@ -3,7 +3,7 @@
  * bin/regunits/cli/outdir.py are applied here, through the same manifest.
  */
 
-include { namesOf } from './tasks'
+include { namesOf ; unstaged } from './tasks'
 
 // The plan, held back until the folder is ready for its results.
 def prepareOutdir(outdir, plan) {
@@ -45,7 +45,7 @@ def publish(outdir, results) {
 def closingWords(outdir, run) {
     if (!run.success) {
         def mistake = (run.errorMessage ?: '') =~ /(?s)regunits: error: .*/
-        return mistake ? '\n' + mistake[0].replaceAll(/\bin\/\d+\//, '') : ''
+        return mistake ? '\n' + unstaged(mistake[0]) : ''
     }
     def summary = outdir.resolve('pipeline_info/summary.txt')
     return (summary.exists() ? summary.getText('UTF-8') : '') + "Report: ${outdir.resolve('report.html').toUriString()}"

@@ -43,7 +43,12 @@ def requireAll(plan, made) {
 def relayLog(product) {
     def stderr = product.parent.parent.resolveSibling('.command.err')
     def lines = stderr.exists() ? stderr.getText('UTF-8').readLines() : []
-    lines.each { line -> log.info(line.replaceAll(/\bin\/\d+\//, '')) }
+    lines.each { line -> log.info(unstaged(line)) }
+}
+
+// A task's message without the folders in which its inputs were staged.
+def unstaged(message) {
+    return message.replaceAll(/\bin\/\d+\//, '')
 }
 
 // [meta, arguments, input files, version] for one task, whose files are `found` by name.

@@ -114,16 +114,20 @@ def test_a_shared_control_is_counted_once(mixed):
 
 def test_duplicates_may_be_kept_and_sequences_excluded(demo_results, tmp_path):
     everything = with_field("flag", lambda flag: flag | 1024)
-    file = rewrite(DEMO / "stem_1.H3K27ac.bam", tmp_path / "cut_and_run.bam", edit=everything)
+    how = {"edit": everything, "sizes": renamed({"chr1": "MT", "chr2": "2"}.get)}
+    file = rewrite(DEMO / "stem_1.H3K27ac.bam", tmp_path / "cut_and_run.bam", **how)
     options = saved(sheet_of("stem_1").head(1).assign(mark="CTCF", file=file, control=""), tmp_path)
     assert_refused(tmp_path, options, r"cut_and_run\.bam.*no read.*duplicate 38,\d+", early=False)
 
-    kept = analysed(tmp_path, options | {"keep_duplicates": "true", "exclude_sequences": "2$"})
+    (tmp_path / "blacklist.bed").write_text("chrM\t0\t100\n")
+    options |= {"blacklist": tmp_path / "blacklist.bed", "exclude_sequences": "2$"}
+    kept = analysed(tmp_path, options | {"keep_duplicates": "true"})
+    assert kept.times_said("reading chrM as MT") == 1
     counts = read_track(kept.outdir / "tracks/cut_and_run.npz")
     clean = read_track(demo_results / "tracks/stem_1.H3K27ac.npz")
     assert np.all(counts.values >= clean.values)
     assert 1.01 < counts.values.sum() / clean.values.sum() < 1.05
-    assert (kept.outdir / "pipeline_info/genome.sizes").read_text() == "chr1\t3500000\n"
+    assert (kept.outdir / "pipeline_info/genome.sizes").read_text() == "MT\t3500000\n"
 
 
 def test_a_file_that_is_cut_short_or_a_cram_without_its_genome_stops_the_run(tmp_path):

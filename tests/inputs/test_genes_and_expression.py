@@ -87,6 +87,10 @@ def per_million(counts):
     return symbols(counts * 1e6 / counts.sum())
 
 
+def logged(counts):
+    return symbols(np.log2(counts * 1e6 / counts.sum() + 1))
+
+
 def links(outdir):
     units = read(outdir / UNITS)
     units["gene"] = [int(re.search(r"\d+", gene)[0]) for gene in units["gene_id"]]
@@ -123,8 +127,9 @@ def test_each_flavour_gives_the_same_links(study, annotation, table):
     assert found.times_said(r"--gtf has 21[56] of 21[56] rows \(100%\)") == 1
 
 
-def test_normalised_values_are_not_taken_for_counts(study):
-    found, wanted = analysed_with(study, ucsc, per_million), study[2]
-    assert found.times_said("values are taken as normalised") == 1
+@pytest.mark.parametrize(("table", "verdict"), [(per_million, "normalised"), (logged, "log")])
+def test_normalised_or_logged_values_are_not_taken_for_counts(study, table, verdict):
+    found, wanted = analysed_with(study, ucsc, table), study[2]
+    assert found.times_said(f"values are taken as {verdict}") == 1
     assert not (found.outdir / "targets/gene_counts.tsv").exists()
     assert len(links(found.outdir).merge(wanted, on=LINK[:3])) > 0.8 * len(wanted)

@@ -38,8 +38,7 @@ def draft(tmp_path_factory):
         sheet_of("stem_1"),
         lambda file: rewrite(file, folder / file.name, edit=on_the_draft, sizes=draft_sizes),
     )
-    (folder / "blacklist.bed").write_text("chrM\t0\t100\nchr007\t0\t100\n")
-    return analysed(folder, saved(sheet, folder) | {"blacklist": folder / "blacklist.bed"})
+    return analysed(folder, saved(sheet, folder))
 
 
 def test_odd_names_scaffolds_piles_and_a_huge_sequence_change_no_peak(draft, demo_results):

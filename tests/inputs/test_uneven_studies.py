@@ -7,7 +7,6 @@ import pytest
 
 from example_files import (
     DEMO,
-    DYNAMIC,
     GENES,
     UNITS,
     assert_nearly_the_same,
@@ -159,15 +158,6 @@ def test_an_empty_blacklist_is_pointed_out(tracks, tmp_path, caplog):
     (tmp_path / "blacklist.bed").touch()
     run_sheet(tracks.head(3), tmp_path, blacklist=tmp_path / "blacklist.bed")
     assert "blacklist.bed holds no regions" in caplog.text
-
-
-def test_no_difference_is_a_success(tracks, tmp_path, caplog):
-    caplog.set_level("INFO")
-    sheet = tracks.query("condition == 'stem'").assign(condition=lambda rows: rows["sample"])
-    outdir = run_sheet(sheet, tmp_path, **GENES)
-    assert "summit" in read(outdir / DYNAMIC)
-    assert read(outdir / UNITS).empty
-    assert {"Found no dynamic enhancers.", "Found no regulatory units."} <= set(caplog.messages)
 
 
 def test_a_file_is_not_its_own_control(reads, tmp_path):

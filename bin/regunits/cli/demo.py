@@ -16,7 +16,8 @@ def main(argv: Sequence[str]) -> None:
         type=Path,
         default=Path("regunits-demo"),
         metavar="DIR",
-        help="Results folder; the inputs go to its subfolder demo_inputs (default: %(default)s)",
+        help="Results folder (default: %(default)s). The inputs go to its subfolder demo_inputs, "
+        "where files that are already there are used as they are",
     )
     parser.add_argument("--cpus", metavar="N", help="Cores to use")
     settings = vars(parser.parse_args(argv))
