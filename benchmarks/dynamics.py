@@ -11,8 +11,9 @@ from benchmarks.genome import MOUSE
 from benchmarks.measure import REGUNITS, Cost, Result, call, command
 from regunits.cli.outdir import prepare_outdir
 from regunits.dynamics.count_test import count_test
-from regunits.io.sheet import COLUMNS, CONTROL
+from regunits.io.sheet import COLUMNS
 from regunits.io.tracks import write_track
+from regunits.marks import CONTROL
 from regunits.plan.task import Task
 from regunits.simulate import assays
 from regunits.simulate.landscape import plant

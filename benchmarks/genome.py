@@ -9,7 +9,8 @@ import pandas as pd
 from benchmarks.measure import ROOT, Result, command
 from benchmarks.study import FLOOR, floor, regunits_run
 from regunits.genome import Genome
-from regunits.io.sheet import COLUMNS, CONTROL
+from regunits.io.sheet import COLUMNS
+from regunits.marks import CONTROL
 from regunits.simulate import assays
 from regunits.simulate.bam import write_bam
 from regunits.simulate.landscape import plant

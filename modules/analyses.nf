@@ -22,6 +22,7 @@ include { FIND_TADS } from './steps/find_tads'
 include { GATHER_QUALITY } from './steps/gather_quality'
 include { IMPORT_MODEL } from './steps/import_model'
 include { LINK_GENES } from './steps/link_genes'
+include { LIST_SITES } from './steps/list_sites'
 include { NORMALISE_SAMPLE } from './steps/normalise_sample'
 include { OVERLAP_SPECIFIC_PEAKS } from './steps/overlap_specific_peaks'
 include { PREDICT_ENHANCERS } from './steps/predict_enhancers'
@@ -83,6 +84,7 @@ workflow CRUP {
     made = made.mix(IMPORT_MODEL(ready('import_model', plan, made)))
     made = made.mix(NORMALISE_SAMPLE(ready('normalise_sample', plan, made)))
     made = made.mix(PREDICT_ENHANCERS(ready('predict_enhancers', plan, made)))
+    made = made.mix(LIST_SITES(ready('list_sites', plan, made)))
     made = made.mix(COUNT_ENHANCERS(ready('count_enhancers', plan, made)))
     made = made.mix(COMPARE_COUNTS(ready('compare_counts', plan, made)))
     made = made.mix(COMPARE_CONDITIONS(ready('compare_conditions', plan, made)))

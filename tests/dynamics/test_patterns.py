@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regunits.dynamics import catalogue, patterns
+from regunits.dynamics import patterns
 from regunits.dynamics.permutation import Differences
+from regunits.enhancers import catalogue
 from regunits.genome import Genome
 from regunits.options.dynamics import Patterns
 from regunits.track import Track

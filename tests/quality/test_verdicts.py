@@ -9,7 +9,7 @@ from dynamics_cases import SMALL, Parity
 from regunits.enhancers.levels import sequenced
 from regunits.genome import Genome
 from regunits.io.tables import read_table
-from regunits.options.dynamics import Quality
+from regunits.options.counting import Quality
 from regunits.quality.coverage import Coverage
 from regunits.quality.swaps import MARKS
 from regunits.quality.verdicts import judge

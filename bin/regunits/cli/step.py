@@ -3,20 +3,37 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Annotated, Any
 
 from threadpoolctl import threadpool_limits
 
 from regunits.cli.arguments import parse_call
 from regunits.errors import InputError
+from regunits.findings import collected, to_json
+from regunits.steps import Output
 
 
 def run_step(name: str, argv: Sequence[str], threads: int = 1) -> None:
     """Run `regunits.steps.<name>`."""
     step = import_module(f"regunits.steps.{name}")
-    run_command(name, step.__doc__, step.run, argv, threads)
+    run_command(name, step.__doc__, _with_findings(step.run), argv, threads)
+
+
+def _with_findings(run: Callable[..., None]) -> Callable[..., None]:
+    """`run` with one more output, which every step has: the findings that it makes."""
+
+    def recording(*, findings: Path, **arguments: Any) -> None:
+        with collected() as found:
+            run(**arguments)
+        findings.write_text(to_json(found))
+
+    output = Annotated[Output, "What speaks against the data or the result, as JSON"]
+    parameter = Parameter("findings", Parameter.KEYWORD_ONLY, annotation=output)
+    recording.__signature__ = Signature([*signature(run).parameters.values(), parameter])  # type: ignore[attr-defined]
+    return recording
 
 
 def run_command(

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from regunits.io.sheet import CONTROL, canonical_mark
+from regunits.io.sheet import canonical_mark
+from regunits.marks import CONTROL
 
 _MARK = re.compile(
     r"h\d[ab]?[kr]\d+(?:me\d|ac|ub)"

@@ -8,8 +8,9 @@ from pathlib import Path
 from regunits.draft.names import Guess, guess, library_name
 from regunits.errors import InputError
 from regunits.genome import natural_key
-from regunits.io.sheet import CONTROL, canonical_mark
+from regunits.io.sheet import canonical_mark
 from regunits.io.text import text_lines
+from regunits.marks import CONTROL
 
 Draft = tuple[str, str, str, Path, Path | None]  # the sheet's columns
 

@@ -1,23 +1,20 @@
 """The sample sheet."""
 
 import csv
-import logging
 import posixpath
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 
 from regunits.errors import InputError, raise_all
 from regunits.io.columns import TEXT_COLUMNS
 from regunits.io.text import text_lines
+from regunits.marks import ATAC, CONTROL, DNASE, HIC, RNA
 
-log = logging.getLogger(__name__)
-
-RNA, HIC, CONTROL = "RNA", "HiC", "Input"
 COLUMNS = ("sample", "condition", "mark", "file", "control")
 MAX_ROWS = 50_000
 _TITLE_ROWS = 50  # that are searched for the header
@@ -25,7 +22,7 @@ _TITLE_ROWS = 50  # that are searched for the header
 _HISTONE_MARK = re.compile(r"(h\d[ab]?(?:[kr]\d+)?)((?:me\d|ac|ub\d?|cr|la)?)", re.IGNORECASE)
 _MARK_SYNONYMS = {
     **{"rna": RNA, "rnaseq": RNA, "hic": HIC, "input": CONTROL, "control": CONTROL},
-    **{"igg": CONTROL, "wce": CONTROL, "dnase": "DNase", "atac": "ATAC", "ctcf": "CTCF"},
+    **{"igg": CONTROL, "wce": CONTROL, "dnase": DNASE, "atac": ATAC, "ctcf": "CTCF"},
 }
 _NO_CONTROL = {"", "-", "na", "n/a", "#n/a", "none"}
 # Result tables have a column per sample beside these.
@@ -34,7 +31,10 @@ _RESERVED = {*TEXT_COLUMNS, "start", "end", "summit", "p_value", "q_value"}
 
 @dataclass(frozen=True)
 class Row:
-    """`file` and `control` are absolute paths or URLs, or empty."""
+    """`file` and `control` are absolute paths or URLs, or empty.
+
+    `extra` has the sheet's further columns, by their names in lower case.
+    """
 
     line: int
     sample: str
@@ -42,6 +42,7 @@ class Row:
     mark: str
     file: str
     control: str
+    extra: dict[str, str] = field(default_factory=dict)
 
 
 def read_sheet(path: Path, location: str | None = None) -> list[Row]:
@@ -55,6 +56,7 @@ def read_sheet(path: Path, location: str | None = None) -> list[Row]:
             canonical_mark(cells["mark"]),
             _locate(cells["file"], folder),
             _locate("" if cells["control"].lower() in _NO_CONTROL else cells["control"], folder),
+            {name: cell for name, cell in cells.items() if name and name not in COLUMNS},
         )
         for line, cells in _records(path)
     ]
@@ -84,12 +86,10 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     lines = text_lines(path)
     top = list(islice(lines, _TITLE_ROWS))
     first, delimiter, header = _find_header(top, path)
-    if extra := [name for name in header if name and name not in COLUMNS]:
-        log.info("Sheet columns that are not used: %s.", ", ".join(extra))
     reader = csv.reader(chain(top[first + 1 :], lines), delimiter=delimiter, skipinitialspace=True)
     for fields in reader:
         line = first + 1 + reader.line_num
-        cells = [_clean(field) for field in fields]
+        cells = [_clean(cell) for cell in fields]
         # A note may run over several lines, but not over what looks like further rows.
         below = [part for cell in cells for part in cell.split("\n")[1:]]
         if any(part.count(delimiter) >= min(len(header) - 1, 3) for part in below):
@@ -101,7 +101,7 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         if any(cells[len(header) :]):
             message = f"has more fields than the header. Quote names that hold {delimiter!r}."
             raise InputError(message, path, line)
-        yield line, dict.fromkeys(COLUMNS, "") | dict(zip(header, cells, strict=False))
+        yield line, dict.fromkeys([*COLUMNS, *header], "") | dict(zip(header, cells, strict=False))
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
@@ -146,7 +146,7 @@ def _faults(row: Row, has_files: bool) -> Iterator[str]:
         name = getattr(row, column)
         if not name.isprintable() or len(name.encode()) > 100:
             yield f"the {column} {name[:40]!r} is over 100 bytes long or holds a control character."
-    if sys.getfilesystemencoding() != "utf-8" and not str(row).isascii():
+    if sys.getfilesystemencoding() != "utf-8" and not str(replace(row, extra={})).isascii():
         yield "names beyond ASCII need a UTF-8 locale. Run `export LC_ALL=C.UTF-8` first."
     if row.sample.startswith("#"):
         yield f"a sample cannot be named {row.sample!r}. If the row is a comment, delete it."

@@ -41,3 +41,16 @@ class RnaCounting:
     rna_keep_duplicates: bool = option(
         True, "Count reads that are flagged as duplicates, which highly expressed genes are full of"
     )
+
+
+@dataclass(frozen=True)
+class Quality:
+    """Quality control"""
+
+    min_enriched_share: float = option(
+        0.03,
+        "A ChIP has failed if less of its signal lies in enriched regions; 0 accepts every ChIP",
+        minimum=0,
+        maximum=1,
+    )
+    trust_marks: bool = option(False, "Keep samples whose marks look swapped")

@@ -19,18 +19,6 @@ class PermutationTest:
 
 
 @dataclass(frozen=True)
-class Candidates:
-    """Dynamic enhancers: sites to test"""
-
-    weak_probability: float = option(
-        0.02,
-        "Besides peaks, test H3K27ac at sites that reach this probability in any sample",
-        minimum=0.01,
-        maximum=1,
-    )
-
-
-@dataclass(frozen=True)
 class CountTest:
     """Dynamic enhancers: count test"""
 
@@ -55,16 +43,3 @@ class Patterns:
     pattern_gap: int = option(
         2000, "Join dynamic enhancers of one pattern across gaps up to this many bp", minimum=0
     )
-
-
-@dataclass(frozen=True)
-class Quality:
-    """Quality control"""
-
-    min_enriched_share: float = option(
-        0.03,
-        "A ChIP has failed if less of its signal lies in enriched regions; 0 accepts every ChIP",
-        minimum=0,
-        maximum=1,
-    )
-    trust_marks: bool = option(False, "Keep samples whose marks look swapped")

@@ -16,3 +16,15 @@ class Peaks:
     peak_cluster_distance: int = option(
         12_500, "Peaks less than this many bp apart form a cluster", minimum=1, maximum=10**9
     )
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Dynamic enhancers: sites to test"""
+
+    weak_probability: float = option(
+        0.02,
+        "Besides peaks, test H3K27ac at sites that reach this probability in any sample",
+        minimum=0.01,
+        maximum=1,
+    )

@@ -22,6 +22,11 @@ class Inputs:
     gene_sets: Path | None = option(None, "Gene sets as GMT")
     blacklist: Path | None = option(None, "Regions to leave out, as BED")
     erna: Path | None = option(None, "Enhancer × sample expression table")
+    regions: Path | None = option(
+        None, "Sites to count, test and link, as BED, in place of predicted enhancers"
+    )
+    counts: Path | None = option(None, "Raw counts, region × sample, in place of reads")
+    variants: Path | None = option(None, "Variants to place in enhancers: VCF or BED")
     model: Path | None = option(
         None,
         "A model from `regunits train`, or a folder with CRUP's three .rds files, "

@@ -13,7 +13,8 @@ from typing import Any
 
 from regunits import __version__
 from regunits.errors import InputError, raise_all
-from regunits.io.sheet import HIC, RNA, Row
+from regunits.io.sheet import Row
+from regunits.marks import HIC, RNA
 from regunits.options.groups import OPTIONS
 from regunits.options.study import Scope
 from regunits.plan.design import group_samples, name_libraries, study_genome

@@ -8,7 +8,8 @@ from typing import Any
 
 from regunits.errors import InputError, a_few, raise_all
 from regunits.genome import Genome, natural_key, not_excluded
-from regunits.io.sheet import CONTROL, HIC, RNA, Row
+from regunits.io.sheet import Row
+from regunits.marks import CONTROL, HIC, RNA
 from regunits.plan.study import Library, Sample
 from regunits.plan.task import File
 

@@ -3,8 +3,10 @@
 from itertools import combinations
 
 from regunits.errors import InputError
-from regunits.options.dynamics import Candidates, CountTest, Patterns, PermutationTest
+from regunits.marks import PROMOTER
+from regunits.options.dynamics import CountTest, Patterns, PermutationTest
 from regunits.options.study import Scope
+from regunits.plan.enhancers import SITES, compared_mark, probability_of
 from regunits.plan.study import GENOME, SAMPLES, Study
 from regunits.plan.task import File, Out, file_name
 
@@ -22,7 +24,7 @@ def plan(study: Study) -> None:
     probability = {
         sample.name: track
         for sample in study.samples
-        if (track := study.product(f"scratch/probability/{sample.name}.npz"))
+        if (track := study.product(probability_of(sample.name)))
     }
     if not probability:
         return
@@ -32,14 +34,13 @@ def plan(study: Study) -> None:
         "all",
         genome=GENOME,
         samples=SAMPLES,
-        peaks=[File(f"enhancers/{name}.peaks.bed") for name in probability],
+        sites=SITES,
         probability=probability,
-        h3k27ac={sample.name: sample.tracks()["H3K27ac"] for sample in samples},
-        h3k4me3={sample.name: sample.tracks()["H3K4me3"] for sample in samples},
+        h3k27ac={sample.name: sample.tracks()[compared_mark(study)] for sample in samples},
+        h3k4me3={sample.name: sample.tracks().get(PROMOTER) for sample in samples},
         counts=Out(ENHANCER_COUNTS),
         candidates=Out(_CANDIDATES),
         normalisation=Out(NORMALISATION),
-        options=study.options(Candidates),
     )
     groups: dict[str, list[File]] = {}
     for sample in samples:

@@ -4,15 +4,32 @@ import logging
 
 from regunits.errors import InputError, a_few
 from regunits.io.models import read_model
+from regunits.marks import ACCESSIBILITY, ACTIVITY, PROMOTER
 from regunits.model import CORE_MARKS
-from regunits.options.enhancers import Peaks
+from regunits.options.enhancers import Candidates, Peaks
 from regunits.plan.study import GENOME, Sample, Study
 from regunits.plan.task import File, Out
 
 log = logging.getLogger(__name__)
 
+SITES = File("scratch/sites.tsv")
 _PART = "Enhancer prediction (CRUP)"
 _MOST_GRID_ROWS = 24
+
+
+def probability_of(sample: str) -> File:
+    return File(f"scratch/probability/{sample}.npz")
+
+
+def peaks_of(sample: str) -> File:
+    return File(f"enhancers/{sample}.peaks.bed")
+
+
+def compared_mark(study: Study) -> str:
+    """The mark whose counts are compared: the first that all samples with tracks have, or ""."""
+    tracks = [marks for sample in study.samples if (marks := sample.tracks())]
+    shared = (mark for mark in (ACTIVITY, *ACCESSIBILITY) if all(mark in own for own in tracks))
+    return next(shared, "") if tracks else ""
 
 
 def plan(study: Study) -> None:
@@ -29,6 +46,16 @@ def plan(study: Study) -> None:
         model = File("scratch/model.npz")
     for sample in samples:
         _add_tasks(study, sample, marks, model, normalise=bool(given and given.targets))
+    study.add(
+        "list_sites",
+        "all",
+        genome=GENOME,
+        peaks=[peaks_of(sample.name) for sample in samples],
+        probability={sample.name: probability_of(sample.name) for sample in samples},
+        h3k4me3={sample.name: sample.tracks().get(PROMOTER) for sample in samples},
+        sites=Out(SITES),
+        options=study.options(Candidates),
+    )
     if bare := [s.name for s in samples if not set(marks) <= set(s.controls)]:
         log.info(f"No control for {a_few(bare)}: amplified regions may pass for enhancers.")
 
@@ -54,9 +81,9 @@ def _add_tasks(
         normalised=File(normalised) if normalise else None,
         quality=study.product(f"scratch/quality/{name}.json"),
         blacklist=study.file("blacklist"),
-        probability=Out(f"scratch/probability/{name}.npz"),
+        probability=Out(probability_of(name)),
         bigwig=Out(f"enhancers/{name}.probability.bw"),
-        peaks=Out(f"enhancers/{name}.peaks.bed"),
+        peaks=Out(peaks_of(name)),
         clusters=Out(f"enhancers/{name}.clusters.bed"),
         profiles=Out(f"enhancers/{name}.profiles.tsv"),
         options=study.options(Peaks),

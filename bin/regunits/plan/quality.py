@@ -1,6 +1,6 @@
 """Quality control of every sample that has ChIP tracks, whichever analyses run."""
 
-from regunits.options.dynamics import Quality
+from regunits.options.counting import Quality
 from regunits.plan.study import GENOME, LIBRARIES, Study
 from regunits.plan.task import File, Out
 

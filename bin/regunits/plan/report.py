@@ -1,7 +1,7 @@
 """The report, which reads the tables of every analysis that was planned."""
 
-from regunits.plan.study import GENOME, LIBRARIES, PARAMETERS, SAMPLES, Study
-from regunits.plan.task import SCRATCH, SUMMARY, File, Out
+from regunits.plan.study import GENOME, INPUT_FINDINGS, LIBRARIES, PARAMETERS, SAMPLES, Study
+from regunits.plan.task import FINDINGS, SCRATCH, SUMMARY, File, Out
 
 _UNITS = "targets/regulatory_units.tsv"
 _SERNA_FIGURES = {
@@ -45,6 +45,9 @@ def plan(study: Study) -> None:
         results={file: File(file) for file in (GENOME, SAMPLES, LIBRARIES, PARAMETERS, *tables)},
         h3k27ac=h3k27ac,
         tracks=[file for file in published if file.endswith((".bw", ".bed", ".bedpe"))],
+        found=[INPUT_FINDINGS, *(File(file) for file in products if file.startswith(FINDINGS))],
+        findings=None,
+        all_findings=Out("qc/findings.tsv"),
         report=Out("report.html"),
         figures={name: Out(f"figures/{name}.svg") for t in tables for name in _FIGURES.get(t, [])},
         session=Out("igv_session.xml"),

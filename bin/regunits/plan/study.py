@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeVar
 from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.options.declare import parse_group
-from regunits.plan.task import File, Task, task
+from regunits.plan.task import FINDINGS, File, Out, Task, file_name, task
 
 Group = TypeVar("Group")
 Format = Literal["bam", "cram", "sam", "bigwig", "bedgraph", "track", "peaks", "binary", "contacts"]
@@ -19,6 +19,7 @@ GENOME = File("pipeline_info/genome.sizes")  # see `read_genome`
 SAMPLES = File("pipeline_info/samples.tsv")  # sample condition; see `read_samples`
 LIBRARIES = File("pipeline_info/libraries.tsv")  # sample condition mark library control format
 PARAMETERS = File("pipeline_info/parameters.json")  # options, skipped parts, versions
+INPUT_FINDINGS = File("pipeline_info/input_findings.json")  # those of the checks
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ class Study:
         return self.texts.get("analyses", "").lower().replace(",", " ").split()
 
     def add(self, step: str, id: str, /, **arguments: Any) -> None:
-        self.tasks.append(task(step, id, **arguments))
+        findings = Out(f"{FINDINGS}{step}/{file_name(id)}.json")
+        self.tasks.append(task(step, id, **{"findings": findings} | arguments))
 
     def product(self, path: str) -> File | None:
         """The product at `path`, if a task planned so far writes it."""

@@ -9,6 +9,7 @@ from regunits.options.declare import options_of
 
 SCRATCH = "scratch/"  # products under it pass between steps and are not published
 SUMMARY = "pipeline_info/summary.txt"  # what a driver prints at the end
+FINDINGS = "scratch/findings/"  # each task leaves its own here, for the report to gather
 
 
 class File(str):

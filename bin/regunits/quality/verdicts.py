@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from regunits.options.dynamics import Quality
+from regunits.options.counting import Quality
 from regunits.quality import swaps
 from regunits.quality.coverage import Coverage, missing_shares
 from regunits.quality.enrichment import enrichment, most_variation

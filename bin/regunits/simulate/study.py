@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regunits.io.sheet import COLUMNS, CONTROL
+from regunits.io.sheet import COLUMNS
 from regunits.io.tables import write_table
 from regunits.io.tracks import write_track
+from regunits.marks import CONTROL
 from regunits.simulate import assays
 from regunits.simulate.bam import write_bam
 from regunits.simulate.landscape import Landscape

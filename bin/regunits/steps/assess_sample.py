@@ -13,7 +13,7 @@ from regunits.enhancers.levels import sequenced
 from regunits.io.quality import write_profiles
 from regunits.io.tables import read_genome
 from regunits.io.tracks import read_pooled, read_track_header
-from regunits.options.dynamics import Quality
+from regunits.options.counting import Quality
 from regunits.quality.coverage import Coverage
 from regunits.quality.enrichment import fingerprint
 from regunits.quality.similarity import profile

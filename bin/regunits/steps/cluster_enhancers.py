@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from regunits.dynamics import patterns
-from regunits.dynamics.catalogue import join_parts
 from regunits.dynamics.normalise import Acetylation
+from regunits.dynamics.parts import join_parts
 from regunits.dynamics.permutation import Differences
 from regunits.errors import counted
 from regunits.genome import BIN_SIZE, Genome

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from regunits.dynamics.catalogue import join_parts
 from regunits.dynamics.count_test import CountComparison, count_test, per_region
 from regunits.dynamics.normalise import Acetylation
+from regunits.dynamics.parts import join_parts
 from regunits.errors import counted
 from regunits.io.dynamics import comparisons_writer, write_count_tests
 from regunits.io.tables import read_table

@@ -3,6 +3,10 @@
 from pathlib import Path
 from typing import Annotated
 
+import pandas as pd
+
+from regunits.findings import Finding, from_json
+from regunits.io.tables import write_table
 from regunits.report import page
 from regunits.report.results import Results
 from regunits.steps import Output
@@ -13,15 +17,19 @@ def run(
     results: Annotated[dict[str, Path], "A result, by its path under the results folder"],
     h3k27ac: Annotated[dict[str, list[Path]], "A sample's H3K27ac track, for the locus views"],
     tracks: Annotated[list[str], "The path under the results folder of a track for IGV"],
+    found: Annotated[list[Path], "The findings of a task"],
+    all_findings: Annotated[Output, "Every finding, as a table"],
     report: Annotated[Output, "One self-contained page"],
     figures: Annotated[dict[str, Output], "A figure, by name, as SVG"],
     session: Annotated[Output, "An IGV session"],
     summary: Annotated[Output, "The main numbers and problems, as text"],
 ) -> None:
-    found = Results(results, h3k27ac)
-    sections = page.make_sections(found)
-    report.write_text(page.page(found, sections), "utf-8")
+    listed = list(dict.fromkeys(f for path in found for f in from_json(path.read_text())))
+    write_table(pd.DataFrame(listed, columns=Finding._fields), all_findings)
+    study = Results(results, h3k27ac)
+    sections = page.make_sections(study)
+    report.write_text(page.page(study, sections), "utf-8")
     for name, svg in page.figures(sections, list(figures)).items():
         figures[name].write_text(svg, "utf-8")
-    session.write_text(page.igv_session(found, tracks), "utf-8")
+    session.write_text(page.igv_session(study, tracks), "utf-8")
     summary.write_text("".join(f"{line}\n" for line in page.summary(sections)), "utf-8")

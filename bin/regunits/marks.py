@@ -1,0 +1,10 @@
+"""The names of the assays, by the role that each has. Methods ask for a role."""
+
+ACTIVITY = "H3K27ac"
+PRIMING = "H3K4me1"
+PROMOTER = "H3K4me3"
+ATAC, DNASE = "ATAC", "DNase"
+ACCESSIBILITY = (ATAC, DNASE)
+
+# What the sheet's `mark` may hold besides a ChIP.
+CONTROL, RNA, HIC = "Input", "RNA", "HiC"
