@@ -5,6 +5,7 @@ from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.io.arrays import save_arrays
 from regunits.io.tracks import read_track, write_track
+from regunits.sequence_names import EXCLUDED_SEQUENCES, not_excluded
 from regunits.track import Track, pool
 
 
@@ -52,3 +53,41 @@ def test_other_array_files_are_refused(tmp_path, kind, version, message):
     save_arrays(tmp_path / "t.npz", kind, version, {}, {})
     with pytest.raises(InputError, match=message):
         read_track(tmp_path / "t.npz")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "chr1 1 Chr01 chromosome_1 NC_000001.11 NC_000067.7",
+        "chrX X NC_000023.10",
+        "chrM MT Mito MtDNA mitochondrion_genome NC_012920.1",
+        "ChrC Pt chloroplast",
+        "chr1_KI270706v1_random KI270706.1",
+        "chrUn_gl000220 GL000220.1",
+    ],
+)
+def test_the_spellings_of_one_sequence_match(names):
+    first, *others = names.split()
+    genome = Genome.of({first: 100, "chr10": 100, "KI270707.1": 100})
+    assert [genome.spellings([name]) for name in others] == [{name: first} for name in others]
+
+
+def test_a_match_is_judged_by_what_it_covers():
+    scaffolds = {f"scaffold_{i}": 10 for i in range(9)}
+    genome = Genome.of({"chr1": 5000, "chr2": 4000, "chr3": 3000} | scaffolds)
+    with pytest.raises(InputError, match=r"\(LG1, LG2\) share only scaffold_0.*\(chr1, chr2"):
+        genome.spellings({"LG1": 800, "LG2": 700} | scaffolds, "genes.gtf")
+    assert genome.spellings(["chr3"], "part of the genome") == {"chr3": "chr3"}
+    assert Genome.of({"3": 9}).spellings(genome.sizes, "more than the study") == {"chr3": "3"}
+
+
+def test_organelles_and_haplotypes_are_left_out_under_any_assemblys_names():
+    gone = (
+        "chrM MT Mito MtDNA mitochondrion_genome ChrC Pt chloroplast NC_012920.1 chr6_cox_hap2 "
+        "CHR_HSCHR6_MHC_COX_CTG1 HSCHR6_MHC_COX HG1287_PATCH CHR_MG4222_MG3908_PATCH "
+        "CHR_WSB_EIJ_MMCHR11_CTG1 CHR_ALT_CTG1_1_1 chr1_KI270762v1_alt"
+    )
+    kept = ["chr1", "X", "2L", "chrC1", "chr_1", "KI270706.1", "NC_000001.11", "chrIII"]
+    assert not_excluded([*gone.split(), *kept], EXCLUDED_SEQUENCES) == kept
+    lettered = [f"chr{letter}" for letter in "ABCDEFGHIJKLM"]
+    assert not_excluded([*lettered, "Mito"], EXCLUDED_SEQUENCES) == lettered

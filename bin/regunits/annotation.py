@@ -58,14 +58,24 @@ class Annotation:
             _exons(transcripts, parts),
         )
 
+    def start_sites(self) -> pd.DataFrame:
+        """Each gene's distinct start sites, as intervals of one base.
+
+        The columns are `gene chrom start end strand tss`. `genes` has only the outermost site.
+        """
+        sites = self.transcripts.drop_duplicates(["gene", "tss"])
+        sites = sites.sort_values(["gene", "tss"], ignore_index=True)
+        sites = sites.assign(start=sites["tss"], end=sites["tss"] + 1)
+        return sites[["gene", "chrom", "start", "end", "strand", "tss"]]
+
     def spellings(
         self, genome: Genome, source: str | PathLike[str] | None = None
     ) -> dict[str, str]:
         """The genome's name for each of our sequences that it holds. See `Genome.spellings`."""
-        names = self.genes["chrom"].unique()
-        direct = genome.spellings(names)
-        tried = {name: name if name in direct else self.synonyms.get(name, name) for name in names}
-        found = genome.spellings(tried.values(), source)
+        genes = self.genes["chrom"].value_counts(sort=False).to_dict()
+        direct = genome.spellings(genes)
+        tried = {name: name if name in direct else self.synonyms.get(name, name) for name in genes}
+        found = genome.spellings({tried[name]: n for name, n in genes.items()}, source)
         return {name: found[other] for name, other in tried.items() if other in found}
 
     def on(self, genome: Genome, source: str | PathLike[str] | None = None) -> "Annotation":

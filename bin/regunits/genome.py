@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,31 +11,21 @@ from os import PathLike
 import numpy as np
 
 from regunits.errors import InputError, a_few
+from regunits.sequence_names import not_excluded, plain_name
+
+__all__ = ["BIN_SIZE", "Genome", "natural_key", "not_excluded", "plain_name"]
 
 log = logging.getLogger(__name__)
 
-BIN_SIZE = 100
-
-
-def plain_name(name: str) -> str:
-    """What `chr1`, `Chr1` and `1` have in common; likewise `chrM` and `MT`."""
-    name = name.lower().removeprefix("chr")
-    return "m" if name == "mt" else name
+BIN_SIZE = 100  # bp, as in CRUP (Ramisch 2019)
+# Of a file, or else of the genome, this share must match by name. Chosen by judgement.
+_MIN_MATCHED = 0.5
 
 
 def natural_key(name: str) -> tuple[list[str | int], str]:
     """Sorts `chr2` before `chr10`."""
     parts = re.split(r"([0-9]+)", name)
     return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
-
-
-def not_excluded(names: Iterable[str], pattern: str) -> list[str]:
-    """The sequence names that `--exclude_sequences` leaves."""
-    try:
-        excluded = re.compile(pattern or "^$", re.IGNORECASE)
-    except re.error as error:
-        raise InputError(f"--exclude_sequences is not a regular expression: {error}.") from None
-    return [name for name in names if not excluded.search(name)]
 
 
 @dataclass(frozen=True)
@@ -71,28 +62,41 @@ class Genome:
     ) -> dict[str, str]:
         """Our spelling of those `names` that we hold: exact matches first, then aliases.
 
-        With `source`, the file that the names come from, aliases are logged and having no name
-        in common is an error. The check step passes it; later steps need not say it again.
+        With `source`, the file that the names come from, aliases are logged and a match that covers
+        little is an error. The check step passes it; later steps need not say it again. `names`
+        may map each name to how much of the file lies there, in rows or in bases.
         """
-        theirs = list(dict.fromkeys(names))
+        theirs = dict(names) if isinstance(names, Mapping) else Counter(names)
         found = {name: name for name in theirs if name in self.index}
-        aliases = {plain_name(name): name for name in self.names if name not in found}
-        for name in theirs:
-            if name not in found and plain_name(name) in aliases:
-                found[name] = aliases[plain_name(name)]
+        if unmatched := [name for name in theirs if name not in found]:
+            aliases = {plain_name(name): name for name in self.names if name not in found}
+            found |= {n: alias for n in unmatched if (alias := aliases.get(plain_name(n)))}
         if source and (renamed := [f"{a} as {b}" for a, b in found.items() if a != b]):
             log.info("%s: reading %s", source, a_few(renamed, 2))
-        if source and theirs and not found:
-            raise InputError(
-                f"its sequences ({a_few(theirs)}) share no name with the study's "
-                f"({a_few(self.names)}). Use files of one assembly, or rename the sequences.",
-                source,
-            )
+        if source and theirs:
+            self._check_match(theirs, found, source)
         return found
+
+    def _check_match(
+        self, theirs: Mapping[str, int], found: dict[str, str], source: str | PathLike[str]
+    ) -> None:
+        """Either may be a part of the other, such as one chromosome. A shared scaffold is not."""
+        ours = set(found.values())
+        of_file = sum(theirs[name] for name in found) / max(sum(theirs.values()), 1)
+        of_genome = sum(self.sizes[name] for name in ours) / max(sum(self.lengths), 1)
+        if len(found) == len(theirs) or max(of_file, of_genome) >= _MIN_MATCHED:
+            return
+        shared = f"only {a_few(found, 2)} ({of_genome:.1%} of the genome)" if found else "no name"
+        raise InputError(
+            f"its sequences ({a_few(name for name in theirs if name not in found)}) share {shared} "
+            f"with the study's ({a_few(name for name in self.names if name not in ours)}). Use "
+            "files of one assembly, or rename the sequences.",
+            source,
+        )
 
     def check_assembly(self, other: "Genome", source: str | PathLike[str]) -> None:
         """Stop if a sequence of `other`, read from `source`, has another length here."""
-        for theirs, ours in self.spellings(other.names, source).items():
+        for theirs, ours in self.spellings(other.sizes, source).items():
             if other.sizes[theirs] != self.sizes[ours]:
                 raise InputError(
                     f"{theirs} has {other.sizes[theirs]:,} bp here but {self.sizes[ours]:,} bp in "

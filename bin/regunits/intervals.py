@@ -106,7 +106,8 @@ def on_genome(
     table: pd.DataFrame, genome: Genome, source: str | PathLike[str] | None = None
 ) -> pd.DataFrame:
     """The rows on the genome's sequences, in its spelling. Index labels are kept."""
-    chrom = table["chrom"].map(genome.spellings(table["chrom"].unique(), source))
+    rows = table["chrom"].value_counts(sort=False)
+    chrom = table["chrom"].map(genome.spellings(rows[rows > 0].to_dict(), source))
     return table.assign(chrom=chrom)[chrom.notna()]
 
 

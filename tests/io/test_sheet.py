@@ -18,7 +18,7 @@ HEADER = "sample,condition,mark,file,control\n"
 def read(tmp_path):
     def read(text, location="/data/sheet.csv"):
         (tmp_path / "sheet.csv").write_text(text, newline="")
-        return [astuple(row)[1:] for row in read_sheet(tmp_path / "sheet.csv", location)]
+        return [astuple(row)[1:6] for row in read_sheet(tmp_path / "sheet.csv", location)]
 
     return read
 

@@ -5,8 +5,9 @@ import pytest
 from regunits.annotation import Annotation
 from regunits.errors import InputError
 from regunits.options.expression import Expression
+from regunits.sample_names import condition_of, match_samples
 from regunits.targets.expression import gene_table, kind_of_values, log_expression
-from regunits.targets.names import condition_of, match_genes, match_samples
+from regunits.targets.names import match_genes
 from regunits.targets.vst import size_factors, variance_stabilise
 
 GENES = pd.DataFrame(

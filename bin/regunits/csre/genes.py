@@ -6,8 +6,8 @@ import pandas as pd
 from regunits.annotation import Annotation
 from regunits.intervals import covered, nearest, overlaps
 from regunits.options.csre import CsreGenes
+from regunits.sample_names import condition_of
 from regunits.statistics import rank_sum_test
-from regunits.targets.names import condition_of
 
 FEATURES = ["promoter", "5'UTR", "3'UTR", "exon", "intron", "intergenic"]
 _QUARTILES = ["lower_quartile", "median", "upper_quartile"]

@@ -13,9 +13,6 @@ _MARK = re.compile(
 )
 _CONTROL = re.compile(r"(?<![a-z])(?:control|ctrl)(?![a-z])", re.IGNORECASE)
 _REPLICATE = re.compile(r"(?:(?<![a-z0-9])r|rep(?:licate)?[-_]?)(\d+)(?![a-z0-9])", re.IGNORECASE)
-_PROCESSING = re.compile(
-    r"(?:[._-](?:mLb|clN|mkD|target|markdup|dedup|rmdup|nodup|sorted|sort|filtered|final))+$"
-)
 
 
 @dataclass(frozen=True)
@@ -25,11 +22,6 @@ class Guess:
     sample: str
     condition: str
     mark: str
-
-
-def library_name(stem: str) -> str:
-    """A file's name without what aligners and filters append."""
-    return _PROCESSING.sub("", stem)
 
 
 def guess(name: str, antibody: str = "") -> Guess:

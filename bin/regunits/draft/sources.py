@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from regunits.draft.names import Guess, guess, library_name
+from regunits.draft.names import Guess, guess
 from regunits.errors import InputError
 from regunits.genome import natural_key
 from regunits.io.sheet import canonical_mark
 from regunits.io.text import text_lines
 from regunits.marks import CONTROL
+from regunits.sample_names import library_name
 
 Draft = tuple[str, str, str, Path, Path | None]  # the sheet's columns
 

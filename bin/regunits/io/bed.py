@@ -1,13 +1,14 @@
 """BED files and their kin (narrowPeak, broadPeak), as tools and spreadsheets save them."""
 
-import csv
 import re
 from collections.abc import Iterator
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 import pandas as pd
 
 from regunits.errors import InputError
+from regunits.io.delimiters import sniff, split
 from regunits.io.text import text_lines
 
 _COLUMNS = ("chrom", "start", "end", "name", "score", "strand")
@@ -28,38 +29,31 @@ def read_bed(path: Path, columns: int = 3) -> pd.DataFrame:
 
 def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     """The fields of each line that is not a comment, a blank or a heading above the data."""
-    delimiter, titles = "", 0
-    for number, line in enumerate(text_lines(path), 1):
-        line = line.strip()
-        if not line.strip('\t,;"') or line.startswith(("#", "track ", "browser ")):
-            continue
-        if not delimiter and not (delimiter := _delimiter(line)):
-            titles += 1
-            if titles > _MAX_TITLE_LINES:
-                break
-            continue
-        if (row := _split(line, delimiter))[0].lower() != "total":  # a spreadsheet's sums
-            yield number, row
-    if titles and not delimiter:
+    lines = data_lines(path)
+    top = list(islice(lines, _MAX_TITLE_LINES))
+    texts = [line.strip() for _, line in top]
+    delimiter = sniff(texts, lambda rows: sum(map(_is_interval, rows)), "\t;, ")
+    # Failing that, a row with one sound position gets the message that names the other.
+    delimiter = delimiter or sniff(texts, lambda rows: sum(_is_interval(r, "\t") for r in rows))
+    if top and not delimiter:
         raise InputError("no line holds a sequence name, a start and an end. Is this BED?", path)
+    rows = ((number, split(line.strip(), delimiter)) for number, line in chain(top, lines))
+    for number, row in dropwhile(lambda found: not _is_interval(found[1], delimiter), rows):
+        if row[0].lower() != "total":  # a spreadsheet's sums
+            yield number, row
 
 
-def _delimiter(line: str) -> str:
-    """What separates the fields, if the line looks like an interval and not like a heading."""
-    for delimiter in "\t;, ":
-        fields = _split(line, delimiter)
-        if len(fields) > 2 and any(re.fullmatch(r"-?\d[\d.,e+]*", f, re.I) for f in fields[1:3]):
-            return (
-                delimiter if delimiter != " " or fields[1].isdigit() == fields[2].isdigit() else ""
-            )
-    return ""
+def data_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Numbered lines, but for blank ones, comments and a genome browser's settings."""
+    for number, line in enumerate(text_lines(path), 1):
+        if line.strip('\t,;" \r\n') and not line.lstrip().startswith(("#", "track ", "browser ")):
+            yield number, line
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    if delimiter == " ":
-        return [field.strip('"') for field in line.split()]
-    fields = next(csv.reader([line], delimiter=delimiter)) if '"' in line else line.split(delimiter)
-    return [field.strip() for field in fields]
+def _is_interval(fields: list[str], delimiter: str = " ") -> bool:
+    """Between spaces both positions must be numbers, or a title would pass. Else one will do."""
+    numbers = [bool(re.fullmatch(r"-?\d[\d.,e+]*", field, re.I)) for field in fields[1:3]]
+    return len(numbers) == 2 and (all if delimiter == " " else any)(numbers)
 
 
 def _span(row: list[str], path: Path, line: int) -> tuple[int, int]:

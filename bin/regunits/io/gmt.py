@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from regunits.errors import InputError
+from regunits.io.delimiters import sniff
 from regunits.io.text import text_lines
 
 _NO_NAME = re.compile(r"(na|n/a|nan|null|none|\.|-|\w+://.*)?", re.IGNORECASE)
@@ -16,7 +17,7 @@ _HEADING = re.compile(r"(genes?|members?|symbols?)([ _]?(symbols?|names?|ids?|1)
 def read_gmt(path: Path) -> pd.DataFrame:
     """A row per set: `id`, `name`, and `genes` as a list. Lines of one id are joined."""
     lines = [line for line in text_lines(path) if line.strip() and not line.startswith("#")]
-    delimiter = "\t" if any("\t" in line for line in lines) else max(";,", key="".join(lines).count)
+    delimiter = sniff(lines[:100], lambda rows: sum(len(row) > 2 for row in rows)) or "\t"
     names: dict[str, str] = {}
     genes: dict[str, list[str]] = {}
     for line in lines:

@@ -1,12 +1,12 @@
 """Lists of marker genes, as users type them or save them from a spreadsheet."""
 
-import csv
 import re
 from pathlib import Path
 
 import pandas as pd
 
 from regunits.errors import InputError
+from regunits.io.delimiters import sniff, split
 from regunits.io.text import text_lines
 
 MAX_MARKERS = 1_000
@@ -16,10 +16,9 @@ _MARKER_HEADING = re.compile(r"((marker|gene|symbol|name|id)s?[ _.]?)+", re.IGNO
 def read_markers(path: Path) -> pd.DataFrame:
     """`gene group` from a list with a gene on each line, and perhaps its group beside it."""
     lines = [line for line in text_lines(path) if not line.lstrip('" ').startswith("#")]
-    delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    delimiter = sniff(lines, lambda rows: sum(len(row) > 1 for row in rows)) or "\t"
     # Line by line, lest a quote that is left open take in the genes below it.
-    cells = (next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines)
-    rows = [filled for row in cells if (filled := [cell.strip() for cell in row if cell.strip()])]
+    rows = [filled for line in lines if (filled := [*filter(None, split(line, delimiter))])]
     headings = [i for i, row in enumerate(rows[:10]) if any(map(_MARKER_HEADING.fullmatch, row))]
     gene, group = 0, 1
     if headings:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from regunits.errors import InputError, raise_all
 from regunits.io.columns import TEXT_COLUMNS
+from regunits.io.delimiters import sniff, split
 from regunits.io.text import text_lines
 from regunits.marks import ATAC, CONTROL, DNASE, HIC, RNA
 
@@ -106,20 +107,27 @@ def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     """The header's line, the delimiter and the column names. Titles may stand above it."""
-    for index, line in enumerate(lines):
-        for delimiter in ",\t;":
-            names = [_clean(name).strip('"# ').lower() for name in line.split(delimiter)]
-            if "sample" not in names or len(set(names) & set(COLUMNS)) < 2:
-                continue
-            needed = COLUMNS[:4] if {"mark", "file"} & set(names) else COLUMNS[:2]
-            for name in COLUMNS:
-                if names.count(name) > 1 or (name in needed and name not in names):
-                    found = ", ".join(names)
-                    message = f"the header needs one column `{name}`, but has: {found}."
-                    raise InputError(message, path, index + 1)
-            fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            return index, delimiter, [_clean(name).strip("# ").lower() for name in fields]
-    raise InputError(f"found no header. The first row should be {','.join(COLUMNS)}.", path)
+    delimiter = sniff(lines, lambda rows: any(map(_is_header, rows)))
+    if not delimiter:
+        raise InputError(f"found no header. The first row should be {','.join(COLUMNS)}.", path)
+    rows = [split(line, delimiter) for line in lines]
+    index = next(i for i, row in enumerate(rows) if _is_header(row))
+    names = _column_names(rows[index])
+    needed = COLUMNS[:4] if {"mark", "file"} & set(names) else COLUMNS[:2]
+    for name in COLUMNS:
+        if names.count(name) > 1 or (name in needed and name not in names):
+            message = f"the header needs one column `{name}`, but has: {', '.join(names)}."
+            raise InputError(message, path, index + 1)
+    return index, delimiter, names
+
+
+def _column_names(row: list[str]) -> list[str]:
+    return [_clean(name).strip('"# ').lower() for name in row]
+
+
+def _is_header(row: list[str]) -> bool:
+    known = set(_column_names(row)) & set(COLUMNS)
+    return "sample" in known and len(known) > 1
 
 
 def _clean(cell: str) -> str:

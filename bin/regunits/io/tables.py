@@ -1,19 +1,69 @@
 """The tab-separated tables that regunits itself writes and reads back."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from regunits.genome import Genome
-from regunits.io.columns import TEXT_COLUMNS
+from regunits.io.columns import TEXT_COLUMNS, escape, unescape
+
+_CELLS_AT_ONCE = 200_000  # that are held as Python objects
+_NEEDS_QUOTES = re.compile(r'[\t"\n\r]')
 
 
-def write_table(table: pd.DataFrame, path: Path, header: bool = True) -> None:
-    """Six significant digits; a missing value is an empty field."""
-    table.to_csv(
-        path, sep="\t", index=False, header=header, float_format="%.6g", lineterminator="\n"
-    )
+def write_table(table: pd.DataFrame, path: Path, header: bool = True, digits: int = 6) -> None:
+    """Six significant digits; a missing value is an empty field.
+
+    Names that a spreadsheet would run as formulas are escaped. Files without a header, such as
+    BED, are for genome browsers and keep them as they are.
+
+    The text is that of pandas' `to_csv`, which formats each number by a call of its own and so
+    takes several times as long.
+    """
+    protect = escape if header else str
+    empty = '""' if table.shape[1] == 1 else ""  # or the row would be a blank line
+
+    def cell(value: object) -> str:
+        text = protect(value) if isinstance(value, str) else str(value)
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text or empty
+
+    step = _CELLS_AT_ONCE // max(table.shape[1], 1) + 1
+    columns = [_as_array(column) for _, column in table.items()]
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        if header:
+            stream.write("\t".join(map(cell, table.columns)) + "\n")
+        for first in range(0, len(table) if columns else 0, step):
+            parts = [_cells(c[first : first + step], f"%.{digits}g", cell) for c in columns]
+            row = "\t".join(form for form, _ in parts) + "\n"
+            stream.write("".join(map(row.__mod__, zip(*(c for _, c in parts), strict=True))))
+
+
+def _as_array(column: pd.Series) -> np.ndarray:
+    if isinstance(column.dtype, np.dtype):
+        return column.to_numpy()
+    if column.dtype.kind == "f":
+        return column.to_numpy(float, na_value=np.nan)
+    return column.astype(object).to_numpy()
+
+
+def _cells(values: np.ndarray, number: str, cell: Callable[[object], str]) -> tuple[str, list[Any]]:
+    """A format, and the values that fill it."""
+    if values.dtype.kind in "iub":
+        return "%s", values.tolist()
+    if values.dtype.kind == "f":
+        if not np.isnan(values).any():
+            return number, values.tolist()
+        missing = cell("")
+        return "%s", [number % x if x == x else missing for x in values.tolist()]
+    values = np.where(pd.isna(values), "", values).tolist()
+    if set(map(type, values)) != {str}:
+        return "%s", list(map(cell, values))
+    changed = {text: new for text in set(values) if (new := cell(text)) != text}
+    return "%s", [changed.get(text, text) for text in values] if changed else values
 
 
 def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
@@ -22,11 +72,14 @@ def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     table = pd.read_csv(
         path,
         sep="\t",
-        dtype=dict.fromkeys(names, str),
+        dtype=dict.fromkeys(map(escape, names), str),
         keep_default_na=False,
         na_values=[""],
         low_memory=False,  # or a column's type would be guessed anew for each chunk
-    )
+    ).rename(columns=unescape)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        if any(isinstance(x, str) and x[0] == "'" for x in table[name].unique().tolist()):
+            table[name] = table[name].map(unescape, na_action="ignore")
     return table.fillna({name: "" for name in names if name in table})
 
 

@@ -11,6 +11,7 @@ from typing import TextIO
 from xopen import xopen
 
 from regunits.errors import InputError
+from regunits.io.workbook import is_workbook, workbook_lines
 
 MAX_LINE = 10_000_000  # characters; the header of FANTOM5's widest table has under a million
 csv.field_size_limit(2**31 - 1)  # lines are limited instead
@@ -29,7 +30,13 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 
 def text_lines(path: Path) -> Iterator[str]:
-    """The lines of `open_text`. A file without line breaks is refused before it fills memory."""
+    """The lines of `open_text`, or the rows of a workbook.
+
+    A file without line breaks is refused before it fills memory.
+    """
+    if is_workbook(path):
+        yield from workbook_lines(path)
+        return
     with open_text(path) as stream:
         for line in iter(partial(stream.readline, MAX_LINE), ""):
             if len(line) == MAX_LINE:

@@ -89,7 +89,7 @@ def _from_table(study: Study) -> None:
 
 
 def _report(matrix: "Matrix", table: "GeneTable", conditions: dict[str, str]) -> None:
-    from regunits.targets.names import condition_of
+    from regunits.sample_names import condition_of
 
     if table.matched:
         matched = f"{table.matched:,} of {counted(len(matrix.text), 'row')}"

@@ -120,7 +120,7 @@ def _check_maps(study: Study) -> None:
         if study.exact_lengths:
             study.genome.check_assembly(sequences, file)
         elif study.genome.names:
-            study.genome.spellings(sequences.names, file)
+            study.genome.spellings(sequences.sizes, file)
         sizes[file] = choose_resolution(header["resolutions"], wanted)[1]
         if sizes[file] != wanted:
             log.info(f"{file}: using bins of {sizes[file]:,} bp, as it cannot give {wanted:,} bp.")

@@ -19,7 +19,7 @@ from regunits.io.genes import read_genes
 from regunits.io.tracks import read_pooled, read_track
 from regunits.report.results import Results
 from regunits.report.templating import render
-from regunits.targets.names import condition_of
+from regunits.sample_names import condition_of
 
 MOST_VIEWS = 25
 _MOST_TARGETS = 6  # of one enhancer

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regunits.targets.names import condition_of
+from regunits.sample_names import condition_of
 
 MIN_POINTS = 3  # with two, every correlation is 1 or -1
 _NULL_PAIRS = 1_000_000

@@ -8,8 +8,9 @@ import pandas as pd
 from regunits.annotation import Annotation
 from regunits.errors import InputError, a_few
 from regunits.options.expression import Expression
+from regunits.sample_names import condition_of, match_samples
 from regunits.statistics import whole_share
-from regunits.targets.names import condition_of, identify_genes, match_samples
+from regunits.targets.names import identify_genes
 from regunits.targets.vst import size_factors, variance_stabilise
 
 _MAX_LOG = 32  # 2³² is beyond any count

@@ -1,7 +1,6 @@
-"""Which genes and samples a table's row and column names stand for."""
+"""Which genes a table's rows stand for."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,6 +10,7 @@ from regunits.annotation import Annotation
 from regunits.errors import InputError, a_few
 from regunits.genome import plain_name
 from regunits.intervals import nearest
+from regunits.sample_names import as_r_spells
 
 # An accession, bare or with a version, `_PAR_Y`, `gene:` or a symbol attached.
 _ACCESSION = re.compile(r"(?<![A-Za-z])(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)")
@@ -18,8 +18,6 @@ _CAGE_PEAK = re.compile(
     r"^(?P<chrom>.+):(?P<start>\d{1,12})\.\.(?P<end>\d{1,12}),(?P<strand>[+-])$"
 )
 _PEAK_REACH = 500  # bases from a start site, as in FANTOM5
-_ALIGNMENT_FILE = re.compile(r"\.(bam|cram|sam)$", re.IGNORECASE)
-_REPLICATE = re.compile(r"( (rna|seq|rnaseq|rep|replicate|r|\d+|[a-z]))+")
 
 
 def match_genes(names: Iterable[str], genes: pd.DataFrame) -> np.ndarray:
@@ -27,7 +25,7 @@ def match_genes(names: Iterable[str], genes: pd.DataFrame) -> np.ndarray:
     names = list(names)
     ids, symbols = genes["gene_id"].tolist(), genes["gene_name"].tolist()
     rows = np.full(len(names), -1)
-    for known, key in ((ids, str), (symbols, str), (ids, _accession), (symbols, _as_r_spells)):
+    for known, key in ((ids, str), (symbols, str), (ids, _accession), (symbols, as_r_spells)):
         if not len(pending := np.flatnonzero(rows < 0)):
             break
         # Where genes share a key, the one with the plainest id wins: chrX's, not its _PAR_Y copy.
@@ -40,11 +38,6 @@ def match_genes(names: Iterable[str], genes: pd.DataFrame) -> np.ndarray:
 def _accession(name: str) -> str:
     found = _ACCESSION.search(name)
     return found[0] if found else name.removeprefix("gene:").removeprefix("gene-")
-
-
-def _as_r_spells(name: str) -> str:
-    dotted = re.sub(r"[^\w.]", ".", name)
-    return dotted if re.match(r"[^\W\d_]|\.(?!\d)", dotted) else f"X{dotted}"
 
 
 def match_peaks(names: pd.Series, transcripts: pd.DataFrame) -> np.ndarray:
@@ -87,68 +80,3 @@ def identify_genes(text: pd.DataFrame, annotation: Annotation, min_share: float)
 
 def _distinct(rows: np.ndarray) -> int:
     return len(np.unique(rows[rows >= 0]))
-
-
-def match_samples(columns: list[str], samples: Iterable[str]) -> dict[str, str]:
-    """The sample of each column that names one: exactly, as R respells it, or as a file name."""
-    samples = list(samples)
-    found = {column: column for column in set(columns).intersection(samples)}
-    for fits in (_respelled, _in_other_style, _in_file_name):
-        free = [sample for sample in samples if sample not in set(found.values())]
-        claims = defaultdict(list)
-        for column in (column for column in columns if column not in found and free):
-            if len(fitting := fits(column, free)) > 1:
-                raise InputError(f"column {column} could be {' or '.join(fitting)}. Rename it.")
-            for sample in fitting:
-                claims[sample].append(column)
-        for sample, claimants in claims.items():
-            if len(claimants) > 1:
-                raise InputError(
-                    f"columns {a_few(claimants)} could each be the sample {sample}. "
-                    "Give one of them that name."
-                )
-            found[claimants[0]] = sample
-    return found
-
-
-def _respelled(column: str, samples: list[str]) -> list[str]:
-    return [sample for sample in samples if _as_r_spells(sample) == column]
-
-
-def _in_other_style(column: str, samples: list[str]) -> list[str]:
-    return [sample for sample in samples if _words(sample) == _words(column)]
-
-
-def _in_file_name(column: str, samples: list[str]) -> list[str]:
-    """featureCounts names columns by path: the longest sample in the last part that has one."""
-    if not _ALIGNMENT_FILE.search(column):
-        return []
-    for part in reversed(column.split("/")):
-        inside = [sample for sample in samples if f" {_words(sample)} " in f" {_words(part)} "]
-        if inside:
-            longest = max(map(len, inside))
-            return [sample for sample in inside if len(sample) == longest]
-    return []
-
-
-def condition_of(column: str, conditions: Iterable[str]) -> str | None:
-    """The one condition that a column such as `LIF` or `LIF_rna_2` is named after."""
-    conditions = list(conditions)
-    if column in conditions:
-        return column
-    spelled = {_words(column), _words(re.sub(r"^X(?=[\d._])", "", column))}
-    fitting = [
-        condition
-        for condition in conditions
-        for words in spelled
-        if words.startswith(start := _words(condition))
-        and (words == start or _REPLICATE.fullmatch(words.removeprefix(start)))
-    ]
-    lengths = [len(_words(condition)) for condition in fitting]
-    longest = {c for c, length in zip(fitting, lengths, strict=True) if length == max(lengths)}
-    return longest.pop() if len(longest) == 1 else None
-
-
-def _words(name: str) -> str:
-    """`wt rep 1` for `WT.rep1` and `wt_rep-1`. A sign that may carry meaning stays a word."""
-    return " ".join(re.findall(r"[^\W\d_]+|\d+|\+|(?<![^\W_])-|-(?![^\W_])", name.casefold()))

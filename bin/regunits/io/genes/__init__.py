@@ -13,6 +13,7 @@ from regunits.io.genes.gtf import read_gtf
 from regunits.io.genes.stored import load_genes, save_genes
 from regunits.io.genes.ucsc import read_bed_genes, read_gene_pred
 from regunits.io.text import text_lines
+from regunits.io.workbook import is_workbook
 
 __all__ = ["read_genes", "save_genes"]
 
@@ -24,7 +25,7 @@ _GENE_PRED = re.compile(r'([^\t]*\t){2,3}"?[-+.]"?(\t"?\d[^\t]*){5}\t')
 
 def read_genes(path: Path) -> Annotation:
     """The genes of a user's file, plain or compressed, or of one that `save_genes` wrote."""
-    if zipfile.is_zipfile(path):
+    if zipfile.is_zipfile(path) and not is_workbook(path):
         return load_genes(path)
     return _reader_for(path)(path)
 
