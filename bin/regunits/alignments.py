@@ -17,7 +17,8 @@ QC_FAILED = 0x200
 DUPLICATE = 0x400
 SUPPLEMENTARY = 0x800
 
-# `sequence` is a position in the genome; it is valid unless the flag says UNMAPPED.
+# `sequence` is a position in the genome; it is valid unless the flag says UNMAPPED. Mates share
+# their `pair_key`: a hash of their names if `template_length` is 0, else of their places.
 READ = np.dtype(
     [
         ("start", np.int64),
@@ -26,6 +27,7 @@ READ = np.dtype(
         ("template_length", np.int32),
         ("flag", np.uint16),
         ("mapq", np.uint8),
+        ("pair_key", np.uint64),
     ],
     align=True,
 )

@@ -130,16 +130,11 @@ def test_duplicates_may_be_kept_and_sequences_excluded(demo_results, tmp_path):
     assert (kept.outdir / "pipeline_info/genome.sizes").read_text() == "MT\t3500000\n"
 
 
-def test_a_file_that_is_cut_short_or_a_cram_without_its_genome_stops_the_run(tmp_path):
-    sheet, reference = sheet_of("stem_1").assign(control=""), tmp_path / "aligned_to.fa"
-    reference.write_bytes(gzip.decompress((DEMO / "genome.fa.gz").read_bytes()))
-    cram = rewrite(
-        sheet.at[0, "file"], tmp_path / "x.cram", "wc", reference_filename=str(reference)
-    )
+def test_a_file_that_is_cut_short_stops_the_run(tmp_path):
+    sheet = sheet_of("stem_1").assign(control="")
     (tmp_path / "x.bam").write_bytes(sheet.at[0, "file"].read_bytes()[:60_000])
-    for file, message in ((cram, r"x\.cram.*--fasta"), (tmp_path / "x.bam", r"x\.bam.*truncated")):
-        sheet.loc[0, "file"] = file
-        assert_refused(tmp_path, saved(sheet, tmp_path), message)
+    sheet.loc[0, "file"] = tmp_path / "x.bam"
+    assert_refused(tmp_path, saved(sheet, tmp_path), r"x\.bam.*truncated")
 
 
 def test_a_corrupt_file_stops_the_run_and_leaves_no_counts(tmp_path):

@@ -31,10 +31,12 @@ def test_each_file_is_binned_once_with_only_its_own_options():
     assert [len(task.inputs) for task in tasks] == [1] * 4
 
 
-def test_cram_asks_for_the_genome():
+def test_cram_needs_no_genome():
     cram = [library("a", "cram")]
-    for sample in Sample("a", "A", {"H3K27ac": cram}), Sample("a", "A", rna=cram):
-        [problem] = planned([sample]).problems
-        assert "/data/a.cram" in problem
-        assert "--fasta" in problem
-        assert not planned([sample], fasta="/data/genome.fa").problems
+    assert not planned([Sample("a", "A", {"H3K27ac": cram}, rna=cram)]).problems
+
+
+def test_open_chromatin_is_counted_by_its_cuts():
+    chip = {mark: [library(mark, "fragments")] for mark in ("ATAC", "DNase", "H3K27ac")}
+    options = {task.id: task.options for task in planned([Sample("a", "A", chip)]).tasks}
+    assert options == {"ATAC": ["--cut_sites=True"], "DNase": ["--cut_sites=True"], "H3K27ac": []}

@@ -1,6 +1,7 @@
 import contextlib
 import json
 import os
+import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -14,7 +15,7 @@ from regunits.errors import InputError
 from regunits.io.bam import open_alignments
 from regunits.io.genes import read_genes
 from regunits.options.counting import RnaCounting
-from regunits.reads.exons import NO_FEATURE, ExonMap
+from regunits.reads.exons import ExonMap
 from regunits.reads.genes import count_genes
 from regunits.reads.mates import WaitingMates
 
@@ -127,17 +128,26 @@ def test_nothing_to_count_stops(tmp_path, capsys, chrom, mapq, message):
 
 
 def test_mates_meet_in_any_order_as_the_table_grows():
-    rng, waiting = np.random.default_rng(8), WaitingMates()
+    rng, waiting = np.random.default_rng(8), WaitingMates(np.int64)
     keys = rng.integers(1, 2**63, 200_000, np.uint64)
-    # The first mate knows its gene on one strand, and the second on the other.
     reads = rng.permutation(np.r_[:200_000, 201_000:400_000])
-    genes = np.full((len(reads), 2), NO_FEATURE, np.int32)
-    genes[np.arange(len(reads)), reads // 200_000] = reads % 200_000
-    batches = np.array_split(np.arange(len(reads)), 50)
-    pairs = np.concatenate([waiting.join(keys[reads[b] % 200_000], genes[b]) for b in batches])
-    assert np.array_equal(np.sort(pairs[:, 0]), np.arange(1000, 200_000))
-    assert np.array_equal(pairs[:, 0], pairs[:, 1])
-    assert sorted(waiting.unmatched()[:, 0]) == list(range(1000))
+    pairs = np.concatenate([waiting.join(keys[b % 200_000], b) for b in np.array_split(reads, 50)])
+    assert np.array_equal(np.sort(pairs.min(axis=1)), np.arange(1000, 200_000))
+    assert np.all(np.ptp(pairs, axis=1) == 200_000)
+    assert sorted(waiting.unmatched()) == list(range(1000))
+
+
+@pytest.mark.parametrize("suffixes", [(".1", ".2"), ("_1", "_2"), ("", ""), (".1",)])
+@pytest.mark.parametrize("placed", [True, False])
+def test_odd_mates_are_one_fragment(tmp_path, suffixes, placed):
+    lines = [
+        record(flag, 1000 + i + 90 * k, name=f"S.{i}{suffix}", mate_start=1090 + i - 90 * k)
+        for i in range(50)
+        for k, (flag, suffix) in enumerate(zip((99, 147), suffixes, strict=False))
+    ]
+    lines = lines if placed else [re.sub(r"\t=\t\d+", "\t*\t0", line) for line in lines]
+    gtf = write_gtf(tmp_path / "a.gtf", [("g", "1", 900, 1300, "+")])
+    assert count(tmp_path, write_alignments(tmp_path / "a.bam", lines), gtf)[0]["g"] == 50
 
 
 def test_damage_under_valid_checksums_never_crashes(tmp_path):

@@ -76,7 +76,7 @@ SPELLINGS = {
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_bedgraph_means(tmp_path, monkeypatch, spelling, pack):
-    monkeypatch.setattr(bedgraph, "_CHUNK", 999)
+    monkeypatch.setattr("regunits.io.lines._CHUNK", 999)
     path = tmp_path / ("a.bedGraph" if pack is bytes else "a.bedGraph.gz")
     path.write_bytes(pack(SPELLINGS[spelling](intervals()).encode()))
     assert binned(path).on(GENOME).values == pytest.approx(slow_means(intervals()), rel=1e-6)

@@ -94,7 +94,7 @@ class AlignmentFile:
 
 @contextmanager
 def open_alignments(path: Path, threads: int = 1, tags: bool = False) -> Iterator[AlignmentFile]:
-    """`spliced_reads` needs `tags`, without which CRAM yields neither these nor read names."""
+    """`spliced_reads` needs `tags`, which are otherwise not decoded from CRAM."""
     kind = _format(path)
     with closing(_batches(path, kind, threads, tags)) as batches:
         yield AlignmentFile(batches, kind, path)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from regunits.alignments import READ, UNMAPPED, SplicedReads
+from regunits.alignments import PAIRED, READ, UNMAPPED, SplicedReads
 from regunits.io.checks import damaged
+from regunits.io.read_names import mix, name_key, place_key
 from regunits.jit import kernel
 
 MAX_RECORD_SIZE = 1 << 26  # a read of 40 Mb
@@ -43,7 +44,6 @@ _VALUE_SIZES = np.zeros(256, np.int64)
 _VALUE_SIZES[list(b"AcCsSiIfd")] = 1, 1, 1, 2, 2, 4, 4, 4, 8
 _TEXT, _HEX, _ARRAY = b"ZHB"
 _NH, _HI, _CG = np.frombuffer(b"NHHICG", "<u2").tolist()
-_SLASH, _ONE, _TWO = b"/12"
 
 _FAULTS = (
     "",
@@ -84,7 +84,12 @@ def _views(data: bytes) -> list[np.ndarray]:
     return [np.ndarray(len(data) - kind.itemsize + 1, kind, data, strides=1) for kind in kinds]
 
 
-@kernel
+@kernel(inline="always")
+def _places(head: np.void) -> np.uint64:
+    return place_key(head["sequence"], head["start"], head["mate_sequence"], head["mate_start"])
+
+
+@_lean_kernel
 def _walk(
     data: np.ndarray,
     words: np.ndarray,
@@ -124,6 +129,10 @@ def _walk(
         read["sequence"], read["flag"], read["mapq"] = head["sequence"], flag, head["mapq"]
         read["start"], read["end"] = head["start"], head["start"] + on_reference
         read["template_length"] = head["template_length"]
+        key = _places(head)
+        if flag & PAIRED and (head["template_length"] == 0 or key == 0):
+            key = name_key(data, at + _HEAD_SIZE, cigar - 1, key)
+        read["pair_key"] = key
         n += 1
         starts[n] = at = end
     return n, _SOUND
@@ -158,7 +167,7 @@ def _splice(
             elif label == _CG and data[tag + 2] == _ARRAY and _VALUE_SIZES[data[tag + 3]] == 4:
                 cigar, cigar_end = tag + 8, end  # a CIGAR too long for its own field
             tag = end
-        keys[i] = _pair_key(data, words, name, head, hit)
+        keys[i] = name_key(data, name, name + head["name_size"] - 1, mix(_places(head), hit))
         bounds[i + 1] = _add_blocks(words, cigar, cigar_end, head["start"], blocks, bounds[i])
     return _SOUND
 
@@ -198,23 +207,3 @@ def _tag_end(data: np.ndarray, words: np.ndarray, tag: int, limit: int) -> int:
         elif kind == _ARRAY and tag + 8 <= limit and _VALUE_SIZES[data[tag + 3]]:
             end = tag + 8 + _VALUE_SIZES[data[tag + 3]] * np.int64(words[tag + 4])
     return end
-
-
-@_lean_kernel
-def _pair_key(data: np.ndarray, words: np.ndarray, name: int, head: np.void, hit: int) -> np.uint64:
-    """A hash of both mates' places, the HI tag, and the name less any `/1` or `/2`."""
-    end = name + head["name_size"] - 1
-    if end - name > 2 and data[end - 2] == _SLASH and data[end - 1] in (_ONE, _TWO):
-        end -= 2
-    own = (np.int64(head["sequence"]) << 32) + head["start"]
-    other = (np.int64(head["mate_sequence"]) << 32) + head["mate_start"]
-    key = _mix(_mix(_mix(np.uint64(0), hit), min(own, other)), max(own, other))
-    for at in range(end - 4, name - 4, -4):
-        key = _mix(key, words[at] >> 8 * max(name - at, 0))
-    return max(key, np.uint64(1))
-
-
-@_lean_kernel
-def _mix(key: np.uint64, value: int) -> np.uint64:
-    key = (key ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
-    return key ^ key >> np.uint64(32)

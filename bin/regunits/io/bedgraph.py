@@ -7,11 +7,10 @@ import numpy as np
 
 from regunits.errors import InputError
 from regunits.io.checks import check_size
+from regunits.io.lines import line_chunks
 from regunits.io.numbers import MISSING
-from regunits.io.text import open_text
 from regunits.jit import kernel
 
-_CHUNK = 1 << 20  # characters; also the longest line
 _MAX_POSITION, _MAX_VALUE = (1 << 32) - 1, 1e30
 _NEWLINE, _TAB, _SPACE, _HASH, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"\n\t #+-.09e"
 _POWERS = 10.0 ** np.arange(64)
@@ -21,7 +20,7 @@ def read_bedgraph(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     """A sequence's name with rows of (start, end, value). A name may come many times."""
     reach: dict[str, float] = {}
     lines = size = 0
-    for text in _chunks(path):
+    for text in line_chunks(path, "bedGraph"):
         chunk = _Chunk(text, path, lines, below_data=bool(reach))
         for name, rows in chunk.by_sequence():
             growth = max(rows[-1, 1] - reach.get(name, 0), 0)
@@ -31,16 +30,6 @@ def read_bedgraph(path: Path) -> Iterator[tuple[str, np.ndarray]]:
         lines += len(chunk.rows)
     if not reach:
         raise InputError("no line holds a sequence name, a start, an end and a value.", path)
-
-
-def _chunks(path: Path) -> Iterator[bytes]:
-    """Whole lines, each with its newline."""
-    with open_text(path) as stream:
-        while text := stream.read(_CHUNK):
-            rest = stream.readline(_CHUNK)
-            if len(rest) == _CHUNK:
-                raise InputError(f"a line is over {_CHUNK:,} characters. Is this bedGraph?", path)
-            yield f"{text}{rest}".removesuffix("\n").encode() + b"\n"
 
 
 class _Chunk:

@@ -12,7 +12,8 @@ _SUFFIXES = {
     **dict.fromkeys(["bam", "cram", "sam"], "alignments"),
     **dict.fromkeys(["bw", "bigwig"], "bigwig"),
     **dict.fromkeys(["bedgraph", "bg", "bdg"], "bedgraph"),
-    **dict.fromkeys(["bed", "narrowpeak", "broadpeak", "gappedpeak"], "peaks"),
+    **dict.fromkeys(["bed", "tagalign", "tsv"], "intervals"),
+    **dict.fromkeys(["narrowpeak", "broadpeak", "gappedpeak"], "peaks"),
     **dict.fromkeys(["cool", "mcool", "hic"], "contacts"),
     "npz": "track",
     "txt": "binary",
@@ -31,17 +32,25 @@ def read_header(path: Path) -> dict[str, Any]:
     """`format`; `sequences`, {name: length}; and `exact_lengths`.
 
     Formats that state no lengths give how far their data reach. Binary files also give `marks`,
-    and stored tracks their `unit`.
+    and stored tracks and reads as BED their `unit`.
     """
     if not path.is_file():
         raise InputError("no such file. Relative paths start at the sheet's folder.", path)
-    suffix = re.sub(r"\.b?gz$", "", path.name.lower()).rpartition(".")[2]
-    if suffix not in _SUFFIXES:
+    if (suffix := _suffix(path)) not in _SUFFIXES:
         raise InputError(f"unknown format. The name should end in .{', .'.join(_SUFFIXES)}.", path)
     kind = _SUFFIXES[suffix]
-    if not path.stat().st_size and kind != "peaks":
+    if not path.stat().st_size and kind != "peaks" and suffix != "bed":
         raise InputError("the file is empty. Copy it again, or make it anew.", path)
     return {"format": kind, "sequences": {}, "exact_lengths": False} | _READERS[kind](path)
+
+
+def holds_intervals(path: Path) -> bool:
+    """Whether reads in a file of this name are lines of BED, and not alignment records."""
+    return _SUFFIXES.get(_suffix(path)) == "intervals"
+
+
+def _suffix(path: Path) -> str:
+    return re.sub(r"\.b?gz$", "", path.name.lower()).rpartition(".")[2]
 
 
 def _alignments(path: Path) -> dict[str, Any]:
@@ -67,6 +76,20 @@ def _bedgraph(path: Path) -> dict[str, Any]:
     return _reach(ends)
 
 
+def _intervals(path: Path) -> dict[str, Any]:
+    """Reads and peaks both come as BED, and only their content tells them apart."""
+    from regunits.io.fragments import FragmentFile, named_as_reads
+
+    if not named_as_reads(path) and not FragmentFile(path).holds_reads():
+        if _suffix(path) == "tsv":
+            raise InputError("this table holds no fragments. Peaks need a name in .bed.", path)
+        return {"format": "peaks"} | _peaks(path)
+    file = FragmentFile(path)
+    for _ in file.reads():
+        pass
+    return {"format": "fragments", "unit": "fragments"} | _reach(file.reach)
+
+
 def _peaks(path: Path) -> dict[str, Any]:
     from regunits.io.bed import read_bed
 
@@ -85,8 +108,8 @@ def _contacts(path: Path) -> dict[str, Any]:
 
 def _track(path: Path) -> dict[str, Any]:
     header = read_track_header(path)
-    counted = header["unit"] == "fragments"
-    return {"sequences": header["sequences"], "exact_lengths": counted, "unit": header["unit"]}
+    exact = header["notes"].get("exact_lengths", header["unit"] == "fragments")
+    return {"sequences": header["sequences"], "exact_lengths": exact, "unit": header["unit"]}
 
 
 def _binary(path: Path) -> dict[str, Any]:
@@ -100,6 +123,7 @@ _READERS = {
     "alignments": _alignments,
     "bigwig": _bigwig,
     "bedgraph": _bedgraph,
+    "intervals": _intervals,
     "peaks": _peaks,
     "contacts": _contacts,
     "track": _track,

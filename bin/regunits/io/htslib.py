@@ -14,8 +14,8 @@ from regunits.errors import InputError
 from regunits.io.checks import damaged
 
 # The fields to decode from CRAM. Leaving out the bases is much quicker.
-_PLACEMENT = 0x1FE  # flag, sequence, position, MAPQ, CIGAR, the mate's place, template length
-_NAME_AND_TAGS = 0x801
+_PLACEMENT = 0x1FF  # name, flag, place, MAPQ, CIGAR, the mate's place, template length
+_TAGS = 0x800
 
 _CONVERTER = """
 import sys, pysam
@@ -33,7 +33,7 @@ def as_bam(path: Path, references: dict[str, int], threads: int, tags: bool) -> 
 
     `references` are the lengths of the sequences that a CRAM file may ask for, by MD5 digest.
     """
-    fields = _PLACEMENT | (_NAME_AND_TAGS if tags else 0)
+    fields = _PLACEMENT | (_TAGS if tags else 0)
     command = [sys.executable, "-P", "-c", _CONVERTER, f"--threads={threads - 1}"]
     command += [f"--input-fmt-option={o}" for o in (f"required_fields={fields}", "decode_md=0")]
     with (

@@ -22,7 +22,8 @@ from regunits.reads.filters import (
 from regunits.reads.mates import WaitingMates
 
 _PROTOCOLS = ("forward", "reverse", "unstranded")
-_STRANDED_SHARE = 0.8
+_GENES = np.int64  # holds a read's two genes, on its own strand and on the other
+_STRANDED_SHARE = 0.8  # chosen by judgement
 _MIN_EVIDENCE = 20  # fragments; an unstranded library then passes for stranded 1% of the time
 
 
@@ -33,18 +34,18 @@ def count_genes(
     counts = np.zeros((len(_PROTOCOLS), genes + 2), np.int64)  # AMBIGUOUS and NO_FEATURE are last
     evidence, tally = np.zeros(2, np.int64), np.zeros(PASSED + 1, np.int64)
     by_flag = fates_by_flag(options.rna_keep_duplicates, options.rna_keep_multimappers)
-    waiting, pairs = WaitingMates(), 0
+    waiting, pairs = WaitingMates(_GENES), 0
     for batch in batches:
         fates = _fates(batch, by_flag, options)
         tally += np.bincount(fates, minlength=len(tally))
         has_mate = batch.reads["flag"] & (PAIRED | MATE_UNMAPPED) == PAIRED
         passed = fates == PASSED
         single, mates = np.flatnonzero(passed & ~has_mate), np.flatnonzero(passed & has_mate)
-        joined = waiting.join(batch.pair_keys[mates], exons.assign(batch, mates))
+        joined = waiting.join(batch.pair_keys[mates], exons.assign(batch, mates).view(_GENES)[:, 0])
         pairs += len(joined)
-        _add(joined, counts, evidence)
+        _add(joined.view(np.int32), counts, evidence)
         _add(exons.assign(batch, single), counts, evidence)
-    _add(waiting.unmatched(), counts, evidence)
+    _add(waiting.unmatched()[:, None].view(np.int32), counts, evidence)
 
     protocol = _infer(*evidence) if options.strandedness == "auto" else options.strandedness
     chosen = counts[_PROTOCOLS.index(protocol)]
@@ -80,9 +81,13 @@ def _infer(sense: int, antisense: int) -> str:
 
 @kernel
 def _add(fragments: np.ndarray, counts: np.ndarray, evidence: np.ndarray) -> None:
-    """`evidence` counts fragments that touch genes only on their own strand, or the other."""
+    """A row has the two genes of one read, or of both mates.
+
+    `evidence` counts fragments that touch genes only on their own strand, or the other.
+    """
     for i in range(len(fragments)):
-        sense, antisense = fragments[i, 0], fragments[i, 1]
+        sense = union(fragments[i, 0], fragments[i, -2])
+        antisense = union(fragments[i, 1], fragments[i, -1])
         counts[0, sense] += 1
         counts[1, antisense] += 1
         counts[2, union(sense, antisense)] += 1

@@ -6,14 +6,21 @@ The sample is all fragments of some windows of the genome, so it does not depend
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from regunits.jit import kernel
+
 # A fragment is one integer: the position of its read's 5′ end, with the sequences end to end; then
 # a bit for the strand; then its size, or 0 for a single read.
 MAX_SIZE, REVERSE_BIT, POSITION_SHIFT = (1 << 12) - 1, 1 << 12, 13
 
-_CAPACITY = 500_000
+_CAPACITY = 500_000  # fragments; sorting them takes a few ms
 _WINDOW_SHIFT = POSITION_SHIFT + 15  # 32 kb
 _RANKS = 1 << 16
-_MAX_LAG, _SMOOTHING = 1000, 31
+_MAX_LAG, _SMOOTHING = 1000, 31  # bp, chosen by judgement
+
+
+@kernel(inline="always")
+def pack(position: int, reverse: bool, size: int) -> int:
+    return position << POSITION_SHIFT | REVERSE_BIT * reverse | min(size, MAX_SIZE)
 
 
 class FragmentSample:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from regunits.errors import InputError
+from regunits.findings import note
 from regunits.io.bam import open_alignments
 from regunits.io.genes import read_genes
 from regunits.io.tables import write_table
@@ -22,7 +23,7 @@ _REMEDIES = {
     "low_mapq": "--rna_min_mapq",
     "multimapper": "--rna_keep_multimappers",
 }
-_FEW_IN_GENES = 0.2
+_FEW_IN_GENES = 0.2  # of fragments; chosen by judgement
 
 
 def run(
@@ -61,6 +62,8 @@ def _log_facts(name: str, facts: dict[str, Any]) -> None:
         f"counted as {used}{evidence}."
     )
     if used not in (inferred, "unstranded"):
-        log.warning(f"{name}: --strandedness is {used}, but the reads look {inferred}.")
+        message = f"{name}: --strandedness is {used}, but the reads look {inferred}."
+        note("strandedness", name, message)
     elif share < _FEW_IN_GENES:
-        log.warning(f"{name}: few fragments lie in genes. Is this RNA-seq, and --gtf its assembly?")
+        message = f"{name}: few fragments lie in genes. Is this RNA-seq, and --gtf its assembly?"
+        note("few_in_genes", name, message)

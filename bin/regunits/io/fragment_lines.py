@@ -1,0 +1,140 @@
+"""The parser of BED lines that hold reads or fragments. They run to gigabytes, hence numba."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from regunits.alignments import FIRST_MATE, PAIRED, PROPER_PAIR, READ, REVERSE, SECOND_MATE
+from regunits.errors import InputError
+from regunits.io.bed import parse_position
+from regunits.io.read_names import name_key
+from regunits.jit import kernel
+
+MAX_POSITION = (1 << 31) - 1  # as in BAM
+NO_MAPQ = 255
+_SHORTEST_LINE = len("1\t0\t1\n")
+_NEWLINE, _TAB, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _SLASH = b'\n\t "#+-/'
+_ZERO, _ONE, _TWO, _NINE = b"0129"
+_FIELD = re.compile(r'"([^"]*)"|([^\s,;]+)')
+_TABBED_FIELD = re.compile(r'"([^"]*)"|(\S+)')
+
+
+@dataclass(frozen=True)
+class Lines:
+    """The intervals of a chunk, each as a single read or, if named `x/1` or `x/2`, as a mate."""
+
+    reads: np.ndarray  # READ; `sequence` is a position in `names`, and `mapq` is the score
+    names: list[str]
+    stranded: int  # how many state a strand
+    count: int  # of lines, comments included
+
+
+def parse_lines(text: bytes, path: Path, lines_above: int, below_data: bool) -> Lines:
+    """`text` is whole lines. Only above the data may a line be a heading."""
+    most = len(text) // _SHORTEST_LINE + 1
+    reads, runs = np.empty(most, READ), np.empty((most, 3), np.int64)
+    n, changes, stranded, count = _parse(np.frombuffer(text, np.uint8), reads, runs)
+    if n < 0:
+        return parse_lines(_tidy(text, path, lines_above, below_data), path, lines_above, True)
+    _, first, code = np.unique(runs[:changes, 0], return_index=True, return_inverse=True)
+    reads["sequence"][:n] = code[reads["sequence"][:n]]
+    names = [text[start:end].decode() for start, end in runs[first, 1:].tolist()]
+    return Lines(reads[:n], names, stranded, count)
+
+
+def _tidy(text: bytes, path: Path, lines_above: int, below_data: bool) -> bytes:
+    """Lines with headings, quotes or other separators, as the kernel takes them."""
+    lines = []
+    for number, line in enumerate(text.decode().split("\n")[:-1], lines_above + 1):
+        found = (_TABBED_FIELD if "\t" in line else _FIELD).findall(line)
+        fields = ["".join((quoted + bare).split()) for quoted, bare in found]
+        is_heading = not below_data and not all(f[:1].isdigit() for f in fields[1:3] or [""])
+        if not any(fields) or is_heading or re.match(r"#|track$|browser$", fields[0]):
+            lines.append("#\n")
+            continue
+        try:
+            start, end = map(parse_position, fields[1:3])
+            named = re.fullmatch(r'[^\0-"]\S*', fields[0]) and fields[0].isprintable()
+        except ValueError:
+            named = False
+        if not named:
+            message = f"expected a sequence name, a start and an end, but found {line[:80]!r}."
+            raise InputError(message, path, number)
+        if not 0 <= start <= end <= MAX_POSITION:
+            raise InputError(f"{start} to {end} is not an interval of a sequence.", path, number)
+        rest = (field.strip('"') for field in fields[3:6])
+        lines.append("\t".join([fields[0], str(start), str(end), *rest]) + "\n")
+        below_data = True
+    return "".join(lines).encode()
+
+
+@kernel(_nrt=False)  # counting references to `data` would double the time
+def _parse(data: np.ndarray, reads: np.ndarray, runs: np.ndarray) -> tuple[int, int, int, int]:
+    """How many reads, runs, strands and lines there are, or -1 at a line that is not plain.
+
+    A run of lines on one sequence is its name's hash, start and end. `data` ends with a newline,
+    at which every scan stops.
+    """
+    at = n = changes = stranded = lines = 0
+    while at < len(data):
+        if data[at] not in (_HASH, _NEWLINE):
+            first, name = at, 0
+            while data[at] > _SPACE:
+                name, at = 1_000_003 * name + data[at], at + 1
+            last = at
+            start, at = _number(data, at)
+            end, at = _number(data, at)
+            if data[first] <= _QUOTE or not 0 <= start <= end <= MAX_POSITION:
+                return -1, 0, 0, 0
+            if changes == 0 or name != runs[changes - 1, 0]:
+                runs[changes, 0], runs[changes, 1], runs[changes, 2] = name, first, last
+                changes += 1
+            flag, key, score = 0, np.uint64(0), -1
+            if data[at] != _NEWLINE:
+                first, at = _field(data, at)
+                if data[first] == _QUOTE:
+                    return -1, 0, 0, 0
+                if data[at - 2] == _SLASH and data[at - 1] in (_ONE, _TWO):
+                    flag = PAIRED | PROPER_PAIR
+                    flag |= FIRST_MATE if data[at - 1] == _ONE else SECOND_MATE
+                    key = name_key(data, first, at, key)
+                score, at = _number(data, at)
+                first, at = _field(data, at)
+                if at == first + 1 and data[first] in (_PLUS, _MINUS):
+                    flag |= REVERSE * (data[first] == _MINUS)
+                    stranded += 1
+            read = reads[n]
+            read["sequence"], read["start"], read["end"] = changes - 1, start, end
+            read["flag"], read["template_length"], read["pair_key"] = flag, 0, key
+            read["mapq"] = score if 0 <= score < NO_MAPQ else NO_MAPQ
+            n += 1
+        while data[at] != _NEWLINE:
+            at += 1
+        at, lines = at + 1, lines + 1
+    return n, changes, stranded, lines
+
+
+@kernel(inline="always")
+def _field(data: np.ndarray, at: int) -> tuple[int, int]:
+    """Where the next field starts and ends."""
+    while data[at] in (_TAB, _SPACE):
+        at += 1
+    first = at
+    while data[at] > _SPACE:
+        at += 1
+    return first, at
+
+
+@kernel(inline="always")
+def _number(data: np.ndarray, at: int) -> tuple[int, int]:
+    """The next field as a whole number, or else -1, and where it ends."""
+    while data[at] in (_TAB, _SPACE):
+        at += 1
+    first, value = at, 0
+    while _ZERO <= data[at] <= _NINE:
+        value, at = 10 * value + (np.int64(data[at]) - _ZERO), at + 1
+    if data[at] > _SPACE or not 0 < at - first < 19:
+        return -1, _field(data, at)[1] if data[at] > _SPACE else at
+    return value, at
