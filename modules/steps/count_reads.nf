@@ -1,4 +1,4 @@
-// Count the fragments of one ChIP-seq or control library in bins of 100 bp.
+// Count the fragments of one ChIP-seq, ATAC-seq or control library in bins of 100 bp.
 // Written by `make generate`; do not edit.
 process COUNT_READS {
     tag "${meta.id}"
