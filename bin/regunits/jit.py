@@ -2,25 +2,38 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
 from llvmlite import binding
-from numba.core.caching import UserWideCacheLocator
 
-_LIBRARY = Path(__file__).parent
-_IMPORT = re.compile(rb"^from regunits([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+# These are not numba's public interface, which is why pyproject.toml bounds its version.
+from numba.core.caching import FunctionCache, UserWideCacheLocator
+
+from regunits.sources import LIBRARY, dependencies, digest
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """`numba.njit`, cached and free of the GIL. Use it bare or with numba's options."""
-    cached = _cache_folder() is not None
-    compile_ = numba.njit(cache=cached, nogil=True, error_model="numpy", **options)
-    return compile_(function) if function else compile_
+    if function is None:
+        return partial(kernel, **options)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    if _cache_folder():
+        with suppress(RuntimeError):  # no folder can be made in it
+            compiled._cache = _OptionalCache(function)
+    return compiled
+
+
+class _OptionalCache(FunctionCache):
+    """On a full disk, kernels are compiled again by the next process."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
 
 
 class ContentLocator(UserWideCacheLocator):
@@ -31,7 +44,7 @@ class ContentLocator(UserWideCacheLocator):
 
     @classmethod
     def from_function(cls, py_func: Any, py_file: str) -> Any:
-        ours = Path(py_file).is_relative_to(_LIBRARY)
+        ours = Path(py_file).is_relative_to(LIBRARY)
         return super().from_function(py_func, py_file) if ours else None
 
     def get_source_stamp(self) -> str:
@@ -66,18 +79,4 @@ def _digest(module: Path) -> str:
     """Of all that compiled code depends on. It holds the kernels and constants that it imports."""
     # The nodes of a cluster may differ, and must not race for one file.
     target = f"{numba.__version__} {binding.get_host_cpu_features().flatten()}"
-    sources = [module]
-    for source in sources:
-        sources += [found for found in _imported(source) if found not in sources]
-    return hashlib.sha256(b"".join([target.encode(), *map(Path.read_bytes, sources)])).hexdigest()
-
-
-@cache
-def _imported(module: Path) -> list[Path]:
-    """The library's modules that `module` imports from."""
-    files = []
-    for package, names in _IMPORT.findall(module.read_bytes()):
-        path = _LIBRARY.joinpath(*package.decode().split("."))
-        files += [path.with_suffix(".py"), path / "__init__.py"]
-        files += [path / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
-    return [file for file in files if file.is_file()]
+    return hashlib.sha256(f"{target} {digest(dependencies(module))}".encode()).hexdigest()

@@ -23,16 +23,17 @@ INNER = "from regunits.jit import kernel\n\n@kernel\ndef constant():\n    return
 def run_copy(tmp_path):
     """Calls a kernel in a new copy of a library. Returns its value, and whether it was cached."""
 
-    def run(name, value, cache=tmp_path / "cache"):
+    def run(name, value, cache=tmp_path / "cache", under=()):
         library = tmp_path / name / "regunits"
         library.mkdir(parents=True)
-        shutil.copy(ROOT / "bin/regunits/jit.py", library)
+        for module in ("jit.py", "sources.py"):
+            shutil.copy(ROOT / "bin/regunits" / module, library)
         sources = {"__init__": "", "outer": OUTER, "inner": INNER.format(value)}
         for module, text in sources.items():
             (library / f"{module}.py").write_text(text)
         code = "from regunits.outer import outer; print(outer(), len(outer.stats.cache_hits))"
         env = {"XDG_CACHE_HOME": str(cache), "NUMBA_CACHE_DIR": ""}
-        output = call(sys.executable, "-c", code, folder=library.parent, env=env).output
+        output = call(*under, sys.executable, "-Bc", code, folder=library.parent, env=env).output
         assert not list(library.rglob("*.nb?"))
         return tuple(map(int, output.split()))
 
@@ -56,3 +57,10 @@ def test_a_folder_that_others_can_write_is_not_used(run_copy, tmp_path):
 def test_kernels_run_without_a_folder(run_copy, tmp_path):
     (tmp_path / "file").touch()
     assert run_copy("first", 1, cache=tmp_path / "file") == (1, False)
+
+
+@pytest.mark.parametrize("size", [0, 2000])
+def test_a_full_disk_does_not_matter(run_copy, size):
+    """With room for no file, or for the index alone."""
+    assert run_copy("first", 1, under=("prlimit", f"--fsize={size}")) == (1, False)
+    assert run_copy("second", 1) == (1, False)

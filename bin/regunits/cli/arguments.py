@@ -12,7 +12,14 @@ from urllib.parse import unquote
 from regunits.errors import InputError
 from regunits.options.declare import Option, options_of, parse_group
 from regunits.options.groups import GROUPS, OPTIONS
-from regunits.steps import Output, Settings
+from regunits.steps import OPTIONAL, Output, Settings
+
+# Repeated inputs that may be empty, and that their steps have yet to mark as `OPTIONAL`.
+_UNMARKED = {
+    *("control", "controls", "h3k4me3", "quality", "binary", "held_out", "leave_out", "maps"),
+    *("condition_maps", "binarise_marks tracks", "binarise_marks peaks", "write_report tracks"),
+    *("transform_expression libraries", "write_report h3k27ac"),
+}
 
 
 def new_parser(command: str, description: str | None) -> argparse.ArgumentParser:
@@ -55,14 +62,14 @@ def parse_call(
     readers = {name: _declare(parser, parameter) for name, parameter in parameters.items()}
     texts = vars(parser.parse_args(argv))
     values = {name: read(texts) for name, read in readers.items()}
-    outputs = {n: values.pop(n) for n, p in parameters.items() if _is_output(p.annotation)}
+    outputs = {n: values.pop(n) for n, p in parameters.items() if is_output(p.annotation)}
     if outputs and not any(outputs.values()):
         parser.error("name at least one output: --" + ", --".join(outputs))
     return values, outputs
 
 
-def _is_output(annotation: Any) -> bool:
-    return annotation is Output or any(map(_is_output, get_args(annotation)))
+def is_output(annotation: Any) -> bool:
+    return annotation is Output or any(map(is_output, get_args(annotation)))
 
 
 def _declare(
@@ -79,7 +86,7 @@ def _declare(
         return lambda texts: parse_group(annotation, texts)
     if name == "threads":
         annotation, default = Annotated[int, "Cores to use"], 1
-    kind, help = get_args(annotation)
+    kind, help, *marks = get_args(annotation)
     help = help.replace("%", "%%")
     if get_origin(kind) is UnionType:
         kind = next(t for t in get_args(kind) if t is not NoneType)
@@ -89,7 +96,15 @@ def _declare(
     required = default is parameter.empty
     if get_origin(kind) in (list, dict):
         metavar = "NAME=FILE" if get_origin(kind) is dict else _METAVARS[get_args(kind)[0]]
-        parser.add_argument(f"--{name}", action="append", metavar=metavar, help=f"{help}; repeats")
+        required = OPTIONAL not in marks and not is_output(kind)
+        required &= not {name, f"{parser.prog.split()[-1]} {name}"} & _UNMARKED
+        parser.add_argument(
+            f"--{name}",
+            action="append",
+            metavar=metavar,
+            help=f"{help}; repeats",
+            required=required,
+        )
         return lambda texts: _collect(name, kind, texts.get(name, []))
     option = Option(name, kind, None if required else default, help, None, None, ())
     if required:

@@ -15,15 +15,18 @@ import gc
 import logging
 import os
 import pkgutil
+import signal
 import sys
 import textwrap
 from collections.abc import Sequence
 from importlib import import_module
 
 from regunits import __version__, steps
+from regunits.cli.disk import needing_room
 from regunits.errors import InputError
 
-_COMMANDS = ("run", "demo", "draft", "train", "evaluate")
+# Each command that the help above lists is the `main(argv)` of the module `cli/<command>.py`.
+_COMMANDS = [line.split()[0] for line in __doc__.splitlines() if line.startswith("  ")]
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -33,10 +36,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # steps use one, and idle ones spin at start-up
     show_log()
     try:
-        if command in _COMMANDS:
-            import_module(f"regunits.cli.{command}").main(argv[1:])
-        else:
-            import_module("regunits.cli.step").run_step(command, argv[1:])
+        with needing_room():
+            if command in _COMMANDS:
+                import_module(f"regunits.cli.{command}").main(argv[1:])
+            else:
+                import_module("regunits.cli.step").run_step(command, argv[1:])
     except InputError as error:
         print(f"regunits: error: {error}", file=sys.stderr)
         sys.exit(2)
@@ -46,11 +50,15 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def script(*step: str) -> None:
     """The entry point of `regunits`, and with a step's name, of its script in `bin/`."""
-    spare_the_collector()
+    collect_garbage_rarely()
+    # Like Ctrl-C, these unwind the stack, which stops workers and removes drafts.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop) is signal.SIG_DFL:  # and not ignored, as by nohup
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     main([*step, *sys.argv[1:]])
 
 
-def spare_the_collector() -> None:
+def collect_garbage_rarely() -> None:
     """Searching the libraries' objects for garbage would be a third of a short step's time."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -2,20 +2,21 @@
 
 import json
 import os
-import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from regunits.cli.arguments import add_group, new_parser
-from regunits.cli.main import show_log, spare_the_collector
-from regunits.cli.outdir import prepare_outdir
+from regunits.cli.disk import needing_room
+from regunits.cli.outdir import new_results
 from regunits.cli.step import run_step
+from regunits.cli.workers import run_tasks
 from regunits.options.declare import Option
 from regunits.options.groups import GROUPS
-from regunits.plan.task import SCRATCH, SUMMARY, Task
+from regunits.plan.task import SUMMARY, Task
 
+_MEMORY_PER_STEP = 2 << 30  # the limit that every step is built to keep
 _CPUS = Option(
     "cpus", int, None, "Cores to use (default: all, at 2 GB of memory each)", 1, None, ()
 )
@@ -42,50 +43,12 @@ def run(settings: dict[str, Any], outdir: Path, cpus: int = 1) -> None:
         run_step("check_inputs", [*words, f"--plan={folder}/plan.json"])
         plan = json.loads(Path(folder, "plan.json").read_bytes())
     tasks = [Task(**task) for task in plan["tasks"]]
-    prepare_outdir(outdir, tasks, plan["files"])
-
-    def place(file: str) -> Path:
-        return outdir / (f".regunits-{file}" if file.startswith(SCRATCH) else file)
-
-    try:
-        _run_tasks(tasks, place, cpus)
-    finally:
-        shutil.rmtree(place(SCRATCH), ignore_errors=True)
-
-
-def _run_tasks(tasks: list[Task], place: Callable[[str], Path], cpus: int) -> None:
-    from joblib import Parallel, delayed
-    from tqdm import tqdm
-
-    parallel = Parallel(
-        cpus, batch_size=1, return_as="generator_unordered", initializer=_start_worker
-    )
-    with tqdm(total=len(tasks), unit="task", disable=None, leave=False) as progress:
-        for wave in _waves(tasks):
-            progress.set_description(wave[0].step)
-            threads = max(1, cpus // len(wave))
-            for _ in parallel(delayed(run_step)(t.step, t.command(place), threads) for t in wave):
-                progress.update()
-
-
-def _start_worker() -> None:
-    spare_the_collector()
-    show_log()
-
-
-def _waves(tasks: list[Task]) -> list[list[Task]]:
-    """Tasks in groups, each of which needs only the groups before it."""
-    waves: dict[int, list[Task]] = {}
-    ready: dict[str, int] = {}
-    for task in tasks:
-        wave = max((ready.get(file, 0) for _, file in task.inputs), default=0)
-        ready |= {file: wave + 1 for _, file in task.outputs}
-        waves.setdefault(wave, []).append(task)
-    return [waves[wave] for wave in sorted(waves)]
+    with needing_room(outdir), new_results(outdir, tasks, plan["files"]) as draft:
+        run_tasks(tasks, draft, cpus)
 
 
 def _usable_cores() -> int:
     from joblib import cpu_count
 
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return max(1, min(cpu_count(), memory // (2 << 30)))
+    return max(1, min(cpu_count(), memory // _MEMORY_PER_STEP))

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from regunits.cli.arguments import parse_call
 from regunits.errors import InputError
 from regunits.findings import collected, to_json
-from regunits.steps import Output
+from regunits.steps import Output, with_names
 
 
 def run_step(name: str, argv: Sequence[str], threads: int = 1) -> None:
@@ -28,12 +28,22 @@ def _with_findings(run: Callable[..., None]) -> Callable[..., None]:
     def recording(*, findings: Path, **arguments: Any) -> None:
         with collected() as found:
             run(**arguments)
-        findings.write_text(to_json(found))
+        # A step's files lie elsewhere with each driver, and the findings must not differ.
+        names = {str(path): path.name for path in _paths(list(arguments.values()))}
+        findings.write_text(to_json(with_names(found, names)))
 
     output = Annotated[Output, "What speaks against the data or the result, as JSON"]
     parameter = Parameter("findings", Parameter.KEYWORD_ONLY, annotation=output)
     recording.__signature__ = Signature([*signature(run).parameters.values(), parameter])  # type: ignore[attr-defined]
     return recording
+
+
+def _paths(value: Any) -> list[Path]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return [path for item in value for path in _paths(item)]
+    return [value] if isinstance(value, Path) else []
 
 
 def run_command(

@@ -35,6 +35,12 @@ class Task:
     inputs: list[tuple[str, str]] = field(default_factory=list)
     outputs: list[tuple[str, str]] = field(default_factory=list)
 
+    def reads(self) -> list[str]:
+        return [file for _, file in self.inputs]
+
+    def writes(self) -> list[str]:
+        return [file for _, file in self.outputs]
+
     def command(self, place: Callable[[str], object]) -> list[str]:
         """The step's arguments, with each file where `place` says that it is."""
         files = (f"{prefix}{place(file)}" for prefix, file in [*self.inputs, *self.outputs])

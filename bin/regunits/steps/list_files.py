@@ -1,17 +1,27 @@
 """List the files that a sample sheet names, so that Nextflow can fetch them."""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
-from regunits.io.sheet import files_of, read_sheet
+from regunits.io.sheet import Row, files_of, read_sheet
 from regunits.steps import Output
+
+Home = Annotated[str | None, "What ~ means in the sheet, if this step runs in a container"]
 
 
 def run(
     *,
     sheet: Annotated[Path, "Sample sheet"],
     location: Annotated[str | None, "Path or URL of the sheet, if --sheet is a copy"] = None,
+    home: Home = None,
     files: Annotated[Output, "Absolute paths and URLs, as a JSON list"],
 ) -> None:
-    files.write_text(json.dumps(files_of(read_sheet(sheet, location))))
+    files.write_text(json.dumps(files_of(read_rows(sheet, location, home))))
+
+
+def read_rows(sheet: Path, location: str | None, home: str | None) -> list[Row]:
+    if home:
+        os.environ["HOME"] = home
+    return read_sheet(sheet, location)

@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from typing import Annotated
 
+from regunits.findings import collected
 from regunits.io.headers import describe
-from regunits.steps import Output
+from regunits.steps import Output, with_names
 
 
 def run(
@@ -14,4 +15,9 @@ def run(
     location: Annotated[str | None, "Path or URL in the sheet, if --file is a copy"] = None,
     header: Annotated[Output, "What was found, or what is wrong, as JSON"],
 ) -> None:
-    header.write_text(json.dumps(describe(file, location or str(file.absolute()))))
+    location = location or str(file.absolute())
+    with collected() as found:
+        described = describe(file, location)
+    header.write_text(
+        json.dumps(described | {"findings": with_names(found, {str(file): location})})
+    )
