@@ -45,7 +45,7 @@ def narrow(counts: np.ndarray) -> np.ndarray:
 
 
 def pool(tracks: Iterable[Track]) -> Track:
-    """The sum of tracks of one genome and unit, with the notes of the first."""
+    """The sum of tracks of one genome and unit, with the first's notes and the most repeats."""
     first, *others = tracks
     if not others:
         return first
@@ -53,4 +53,5 @@ def pool(tracks: Iterable[Track]) -> Track:
     total = first.values.astype(np.uint32 if counts else np.float32)
     for track in others:
         total += track.values
-    return replace(first, values=narrow(total) if counts else total)
+    notes = first.notes | {"repeated": max(t.notes.get("repeated", 1) for t in (first, *others))}
+    return replace(first, values=narrow(total) if counts else total, notes=notes)

@@ -8,6 +8,8 @@ from typing import Any
 
 import pandas as pd
 
+from regunits.marks import ACTIVITY
+
 Section = dict[str, Any]
 
 
@@ -66,7 +68,7 @@ def _fingerprints(table: pd.DataFrame) -> Section:
 
 
 def _one_mark(table: pd.DataFrame) -> tuple[str, pd.DataFrame]:
-    mark = "H3K27ac" if (table["mark"] == "H3K27ac").any() else table["mark"].iloc[0]
+    mark = ACTIVITY if (table["mark"] == ACTIVITY).any() else table["mark"].iloc[0]
     return mark, table[table["mark"] == mark]
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+# These were chosen on mouse stem cells, K562, GM12878 and MOLM-13.
 _LOCAL_WINDOWS = 100
 _FOLD, _SIGMAS = 2, 3  # an enriched window exceeds twice the background, beyond Poisson noise
 _CAP = 5  # times the least enriched count, so that a few pile-ups cannot pass for a ChIP
@@ -16,7 +17,8 @@ def enrichment(chip: np.ndarray, control: np.ndarray | None) -> tuple[np.ndarray
     """
     level = _level(chip)
     blocks = np.pad(chip, (0, -len(chip) % _LOCAL_WINDOWS), "symmetric").reshape(-1, _LOCAL_WINDOWS)
-    background = np.maximum(np.median(blocks, axis=1), level).repeat(_LOCAL_WINDOWS)[: len(chip)]
+    medians = np.sort(blocks)[:, _LOCAL_WINDOWS // 2 - 1 : _LOCAL_WINDOWS // 2 + 1].mean(axis=1)
+    background = np.maximum(medians, level).repeat(_LOCAL_WINDOWS)[: len(chip)]
     if control is not None:
         control_level = _level(control)
         piled = control > _least_enriched(control_level)
@@ -27,7 +29,9 @@ def enrichment(chip: np.ndarray, control: np.ndarray | None) -> tuple[np.ndarray
 
 
 def _level(windows: np.ndarray) -> float:
-    return max(float(np.median(windows)), 1)
+    """The median, by sorting: numpy selects far more slowly among so many equal values."""
+    ranked = np.sort(windows)
+    return max(float(ranked[len(ranked) // 2] + ranked[(len(ranked) - 1) // 2]) / 2, 1)
 
 
 def _least_enriched(background: np.ndarray | float) -> np.ndarray:
@@ -45,6 +49,8 @@ def most_variation(chip: np.ndarray, control: np.ndarray) -> float:
 
 def fingerprint(windows: np.ndarray) -> np.ndarray:
     """The share of the signal in the weakest windows, at each of `FINGERPRINT_POINTS`."""
-    running = np.concatenate([[0], np.cumsum(np.sort(windows), dtype=float)])
-    shares = np.interp(FINGERPRINT_POINTS * len(windows), np.arange(len(running)), running)
-    return shares / (running[-1] or 1)
+    ranked = np.append(np.sort(windows), np.float32(0))
+    part, whole = np.modf(FINGERPRINT_POINTS * len(windows))
+    below = [piece.sum(dtype=float) for piece in np.split(ranked, whole.astype(int))[:-1]]
+    shares = np.cumsum(below) + part * ranked[whole.astype(int)]
+    return shares / (shares[-1] or 1)

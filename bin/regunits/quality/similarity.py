@@ -6,7 +6,9 @@ import numpy as np
 
 from regunits.statistics import standardised
 
-_STRONG_SHARE = 0.1
+Signal = tuple[str, list[str], np.ndarray]  # a mark, its samples, and their profiles as rows
+
+_STRONG_SHARE = 0.1  # these three were chosen by judgement
 _MIN_WINDOWS, _MAX_WINDOWS = 100, 50_000
 
 
@@ -16,11 +18,18 @@ def profile(windows: np.ndarray, inside: np.ndarray) -> np.ndarray:
     return np.log2(1 + windows / np.float32(mean or 1)).astype(np.float16)
 
 
+def linear(profiles: np.ndarray) -> np.ndarray:
+    """Each window over the mean window."""
+    return np.exp2(profiles, dtype=np.float32) - 1
+
+
 def strong_windows(profiles: Iterable[np.ndarray]) -> np.ndarray:
     """The tenth of the covered windows with the most signal; the rest is mostly noise."""
-    total = np.asarray(sum(np.exp2(values, dtype=np.float32) - 1 for values in profiles))
+    total = np.asarray(sum(map(linear, profiles)))
     covered = np.flatnonzero(total)
     number = int(np.clip(_STRONG_SHARE * len(covered), _MIN_WINDOWS, _MAX_WINDOWS))
+    if len(covered) > number:  # as sorting all would take long
+        covered = covered[total[covered] >= np.partition(total[covered], -number)[-number]]
     return covered[np.argsort(-total[covered], kind="stable")[:number]]
 
 

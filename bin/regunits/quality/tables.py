@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from regunits.marks import CONTROL
 from regunits.quality.enrichment import FINGERPRINT_POINTS
-from regunits.quality.similarity import correlations, principal_components
+from regunits.quality.similarity import Signal, correlations, principal_components
 from regunits.quality.verdicts import UNUSABLE
 
 Assessments = dict[str, dict[str, Any]]
-CONTROL = "Input"
-_FACTS = ("records", "fragments", "duplicates", "paired", "fragment_size")
+_FACTS = ("records", "fragments", "duplicates", "paired", "fragment_size", "repeated")
 _COUNTS = ("records", "fragments", "duplicates", "fragment_size")
 _CORRELATION_COLUMNS = ["mark", "sample", "other", "correlation"]
 _PCA_COLUMNS = ["mark", "sample", "condition", "pc1", "pc2", "pc1_share", "pc2_share"]
@@ -28,7 +28,12 @@ def library_table(assessments: Assessments, design: pd.DataFrame) -> pd.DataFram
     rows = []
     for about, notes in _libraries(assessments, design):
         lost = {f"lost_{cause}": number for cause, number in notes.get("lost", {}).items()}
-        rows.append(about | {fact: notes.get(fact) for fact in _FACTS} | lost)
+        facts = {fact: notes.get(fact) for fact in _FACTS}
+        if facts["duplicates"] == 0 and facts["repeated"]:  # as if they had been flagged
+            facts["duplicates"] = round(
+                notes["repeated"] * (notes["fragments"] + notes["second_mates"])
+            )
+        rows.append(about | facts | lost)
     table = pd.DataFrame(rows).drop_duplicates(["sample", "mark", "library"])
     lost = table.filter(like="lost_")
     kept = 1 - lost.sum(axis=1) / table["records"].astype(float)
@@ -76,7 +81,9 @@ def sample_table(
     mean = replicates.groupby(["sample", "mark"])["correlation"].mean().to_dict()
     keys = zip(table["sample"], table["mark"], strict=True)
     table["replicate_correlation"] = [mean.get(key, np.nan) for key in keys]
-    return table.astype({"fragments": "Int64", "enriched_share": float})
+    for key in "copies", "independent_fragments":
+        table[key] = [facts[key] for own in assessments.values() for facts in own["marks"].values()]
+    return table.astype({"fragments": "Int64", "enriched_share": float, "copies": float})
 
 
 def fingerprint_table(assessments: Assessments) -> pd.DataFrame:
@@ -96,7 +103,7 @@ def fingerprint_table(assessments: Assessments) -> pd.DataFrame:
 
 
 def similarity_tables(
-    signals: Iterable[tuple[str, list[str], np.ndarray]], conditions: dict[str, str]
+    signals: Iterable[Signal], conditions: dict[str, str]
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Correlations and principal components, from each mark's samples and samples × windows."""
     pairs, places = [], []

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from regunits.marks import ACCESSIBILITY
 from regunits.options.counting import Quality
 from regunits.quality import swaps
 from regunits.quality.coverage import Coverage, missing_shares
@@ -14,8 +15,10 @@ Verdict = Literal["passed", "failed", "swapped", "not judged"]
 UNUSABLE = ("failed", "swapped")
 
 # Other marks and factors may bind too few places for their absence to show.
-_PEAKED_MARKS = {*swaps.MARKS, "H3K4me2", "H3K9ac"}
+_PEAKED_MARKS = {*swaps.MARKS, *ACCESSIBILITY, "H3K4me2", "H3K9ac"}
 _BROAD_MARKS = {"H3K9me3", "H3K27me3", "H3K36me3"}
+
+# These were chosen on mouse stem cells, K562, GM12878 and MOLM-13.
 _MIN_WINDOWS = 250  # 500 kb; a smaller excerpt may hold no peak by chance
 _EXCERPT_WINDOWS, _RICH_SHARE = 2500, 0.2
 _MIN_ENRICHED_WINDOWS = 80  # to tell the marks apart
@@ -53,7 +56,7 @@ def judge(
     if len(marked) < _EXCERPT_WINDOWS:
         judgements |= _excused_in_desert(judgements)
     if options.min_enriched_share:
-        for mark, share in missing_shares(chip).items():
+        for mark, share in missing_shares(chip, controls.values()).items():
             reason = f"the {mark} file seems incomplete: it is empty in {share:.0%} of the genome"
             judgements[mark] = replace(judgements[mark], verdict="failed", reason=reason)
 
@@ -84,7 +87,8 @@ def _without_peaks(
     if not counted and np.median(windows) == 0 and windows.any():
         return "not judged", "the signal track has no background to compare with"
     if mark in _PEAKED_MARKS:
-        return "failed", f"the {mark} ChIP failed or is too shallow: {share:.1%} of it is in peaks"
+        assay = f"{mark} {'library' if mark in ACCESSIBILITY else 'ChIP'}"
+        return "failed", f"the {assay} failed or is too shallow: {share:.1%} of it is in peaks"
     variation = np.inf if control is None else most_variation(windows, control)
     if mark in _BROAD_MARKS and variation < _MIN_BROAD_VARIATION:
         return "failed", f"the {mark} ChIP failed: it does not differ from its control"
@@ -93,5 +97,6 @@ def _without_peaks(
 
 def _excess(library: Coverage, inside: np.ndarray, marked: np.ndarray) -> np.ndarray:
     """Signal above the background, per kb of the marked windows."""
-    halves = library.halves[inside]
-    return np.maximum(halves[marked].astype(float) - np.median(halves), 0).ravel()
+    halves = library.halves.compress(inside, axis=0)
+    median = np.sort(halves, axis=None)[halves.size // 2]
+    return np.maximum(halves.compress(marked, axis=0).astype(float) - median, 0).ravel()

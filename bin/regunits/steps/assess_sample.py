@@ -1,7 +1,6 @@
 """Judge whether a sample's ChIPs worked and carry the right labels."""
 
 import json
-import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from regunits.enhancers.levels import sequenced
+from regunits.findings import note
 from regunits.io.quality import write_profiles
 from regunits.io.tables import read_genome
 from regunits.io.tracks import read_pooled, read_track_header
@@ -18,13 +18,12 @@ from regunits.quality.coverage import Coverage
 from regunits.quality.enrichment import fingerprint
 from regunits.quality.similarity import profile
 from regunits.quality.verdicts import judge
-from regunits.steps import Output
+from regunits.steps import OPTIONAL, Output
 
-log = logging.getLogger(__name__)
-
-_REMEDIES = {
-    "failed": "Check the file, or accept it with --min_enriched_share 0.",
-    "swapped": "Check the sample sheet, or accept it with --trust_marks.",
+# For each verdict, the kind of finding and the remedy.
+_FINDINGS = {
+    "failed": ("failed", "Check the file, or accept it with --min_enriched_share 0."),
+    "swapped": ("swapped_marks", "Check the sample sheet, or accept it with --trust_marks."),
 }
 
 
@@ -33,7 +32,7 @@ def run(
     sample: Annotated[str, "The sample's name"],
     genome: Annotated[Path, "Sequence names and lengths"],
     chip: Annotated[dict[str, list[Path]], "A mark's track"],
-    control: Annotated[dict[str, list[Path]], "The track of a mark's control"],
+    control: Annotated[dict[str, list[Path]], "The track of a mark's control", OPTIONAL],
     assessment: Annotated[Output, "Verdicts, fingerprints and the libraries' facts (JSON)"],
     profiles: Annotated[Output, "Signal per 2 kb, for comparing samples (.npz)"],
     options: Quality,
@@ -47,9 +46,10 @@ def run(
 
     judgements = judge(marks, controls, inside, options)
     failed = {mark: found.reason for mark, found in judgements.items() if found.unusable}
-    for verdict, remedy in _REMEDIES.items():
+    for verdict, (kind, remedy) in _FINDINGS.items():
         if reasons := [found.reason for found in judgements.values() if found.verdict == verdict]:
-            log.warning(f"{sample}: {'; '.join(reasons)}. {remedy}")
+            message = f"{sample}: {'; '.join(reasons)}. Calls that need it are left out. {remedy}"
+            note(kind, sample, message)
 
     about_control = {pool: _describe(pool, library, inside) for pool, library in shared.items()}
     summary = {
@@ -62,8 +62,11 @@ def run(
 
 
 def _describe(pool: Sequence[Path], library: Coverage, inside: np.ndarray) -> dict[str, Any]:
+    independent = library.windows.sum(dtype=float)
     return {
-        "fragments": round(library.windows.sum(dtype=float)) if library.counted else None,
+        "fragments": library.copies and round(independent * library.copies),
+        "copies": library.copies and round(library.copies, 2),
+        "independent_fragments": round(independent),
         "fingerprint": fingerprint(library.windows[inside]).round(5).tolist(),
         "libraries": [read_track_header(path)["notes"] for path in pool],
     }

@@ -12,7 +12,8 @@ from regunits.io.multiqc import write_section
 from regunits.io.quality import read_profile
 from regunits.io.tables import read_samples, read_table, write_table
 from regunits.quality import tables
-from regunits.quality.similarity import strong_windows
+from regunits.quality.doubts import note_doubts, note_gaps
+from regunits.quality.similarity import Signal, strong_windows
 from regunits.steps import Output
 
 log = logging.getLogger(__name__)
@@ -32,8 +33,10 @@ def run(
 ) -> None:
     conditions = read_samples(design)
     assessed = {s: json.loads(assessments[s].read_bytes()) for s in conditions if s in assessments}
-    pairs, places = tables.similarity_tables(_signals(assessed, profiles), conditions)
+    signals = list(_signals(assessed, profiles))
+    pairs, places = tables.similarity_tables(signals, conditions)
     verdicts = tables.sample_table(assessed, conditions, pairs)
+    note_doubts(verdicts, signals)
     results = {
         "libraries": (tables.library_table(assessed, read_table(design, ["control"])), libraries),
         "samples": (verdicts, samples),
@@ -49,9 +52,7 @@ def run(
     log.info("Quality of the ChIPs: %s.", ", ".join(f"{n} {verdict}" for verdict, n in tally))
 
 
-def _signals(
-    assessed: tables.Assessments, profiles: dict[str, Path]
-) -> Iterator[tuple[str, list[str], np.ndarray]]:
+def _signals(assessed: tables.Assessments, profiles: dict[str, Path]) -> Iterator[Signal]:
     """Each mark that several samples have, those samples, and their strongest windows."""
     for mark in dict.fromkeys(mark for found in assessed.values() for mark in found["marks"]):
         names = [name for name, found in assessed.items() if mark in found["marks"]]
@@ -59,3 +60,5 @@ def _signals(
             windows = strong_windows(read_profile(profiles[name], mark) for name in names)
             rows = [read_profile(profiles[name], mark)[windows] for name in names]
             yield mark, names, np.array(rows, float)
+            usable = [name for name in names if mark not in assessed[name]["failed"]]
+            note_gaps(mark, {name: read_profile(profiles[name], mark) != 0 for name in usable})
