@@ -102,7 +102,7 @@ def swap(counts, rng):
 
 
 def shallow(counts, rng):
-    counts[1] = rng.binomial(counts[1], 0.1)
+    counts[1] = rng.binomial(counts[1], 0.03)
 
 
 def duplicates(counts, rng):

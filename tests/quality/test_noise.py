@@ -17,7 +17,7 @@ def library(background, duplicates=0.0, seed=1, **notes):
     peaks[rng.integers(BINS, size=1000)] = rng.lognormal(3, 1, 1000)
     counts = rng.poisson(background + np.convolve(peaks, np.hanning(11) / 5, "same"))
     counts[counts > 0] += rng.negative_binomial(counts[counts > 0], 1 - duplicates)
-    return Track(GENOME, counts, notes=notes)
+    return Track(GENOME, counts.astype(np.uint16), notes=notes)
 
 
 @pytest.mark.parametrize("background", [0.01, 1, 20])

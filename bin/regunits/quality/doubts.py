@@ -16,7 +16,7 @@ from regunits.quality.verdicts import UNUSABLE
 # These were chosen by judgement.
 _MANY_COPIES = 2.5  # as when 43% of the reads are duplicates
 _SHALLOW = 0.15  # of the median depth of the other samples
-_POOR_AGREEMENT = 0.5  # correlation with the replicates
+_POOR_AGREEMENT = 0.5  # correlation with the most similar replicate
 _MOST_LISTED = 6
 
 
@@ -95,10 +95,10 @@ def _note_swaps(
 
 def _note_disagreement(usable: pd.DataFrame) -> None:
     passed = usable[usable["verdict"] == "passed"]
-    for row in passed[passed["replicate_correlation"] < _POOR_AGREEMENT].itertuples():
+    for row in passed[passed["best_correlation"] < _POOR_AGREEMENT].itertuples():
         note(
             "poor_agreement",
             str(row.sample),
             f"{row.mark} of {row.sample} agrees poorly with its replicates "
-            f"(r = {row.replicate_correlation:.2f}). Is it too shallow, or another sample's?",
+            f"(r = {row.best_correlation:.2f}). Is it too shallow, or another sample's?",
         )

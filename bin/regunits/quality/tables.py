@@ -30,9 +30,8 @@ def library_table(assessments: Assessments, design: pd.DataFrame) -> pd.DataFram
         lost = {f"lost_{cause}": number for cause, number in notes.get("lost", {}).items()}
         facts = {fact: notes.get(fact) for fact in _FACTS}
         if facts["duplicates"] == 0 and facts["repeated"]:  # as if they had been flagged
-            facts["duplicates"] = round(
-                notes["repeated"] * (notes["fragments"] + notes["second_mates"])
-            )
+            reads = notes["fragments"] + notes["second_mates"]
+            facts["duplicates"] = round(notes["repeated"] * reads)
         rows.append(about | facts | lost)
     table = pd.DataFrame(rows).drop_duplicates(["sample", "mark", "library"])
     lost = table.filter(like="lost_")
@@ -62,7 +61,7 @@ def _libraries(
 def sample_table(
     assessments: Assessments, conditions: dict[str, str], correlation: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row per sample and mark, with its verdict and its mean correlation with its replicates.
+    """A row per sample and mark, with its verdict and its correlation with its replicates.
 
     A replicate that failed is no measure of the others.
     """
@@ -78,9 +77,10 @@ def sample_table(
     replicates = correlation[(sample != other) & (sample.map(conditions) == other.map(conditions))]
     usable = table.loc[~table["verdict"].isin(UNUSABLE), ["sample", "mark"]]
     replicates = replicates.merge(usable.rename(columns={"sample": "other"}))
-    mean = replicates.groupby(["sample", "mark"])["correlation"].mean().to_dict()
-    keys = zip(table["sample"], table["mark"], strict=True)
-    table["replicate_correlation"] = [mean.get(key, np.nan) for key in keys]
+    keys = list(zip(table["sample"], table["mark"], strict=True))
+    for column, summary in ("replicate_correlation", "mean"), ("best_correlation", "max"):
+        found = replicates.groupby(["sample", "mark"])["correlation"].agg(summary).to_dict()
+        table[column] = [found.get(key, np.nan) for key in keys]
     for key in "copies", "independent_fragments":
         table[key] = [facts[key] for own in assessments.values() for facts in own["marks"].values()]
     return table.astype({"fragments": "Int64", "enriched_share": float, "copies": float})
