@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Train the bundled enhancer model on the DECRES sites of HUVEC and HMEC (see docs/models.md)."""
+"""Train the bundled enhancer models on the DECRES sites of HUVEC and HMEC (see docs/models.md)."""
 
 import argparse
 from collections.abc import Iterator
 from dataclasses import astuple, replace
-from itertools import permutations
+from itertools import combinations, permutations
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,8 @@ from regunits.enhancers.predict import RingScorer
 from regunits.enhancers.rings import RADII, RING_BINS, Rings
 from regunits.enhancers.training import train_rings
 from regunits.io.models import write_model
-from regunits.model import BUNDLED_MODEL, CORE_MARKS, SIX_MARKS, Model
+from regunits.marks import ACTIVITY, DNASE, PROMOTER
+from regunits.model import BUNDLED_MODEL, CORE_MARKS, SIX_MARKS, Model, bundled_path, model_marks
 from regunits.options.training import KnownSample, Training
 
 CELLS = ("HUVEC", "HMEC")
@@ -39,6 +40,14 @@ GENOME_MIX = {
     sites.INTRAGENIC: 0.05,
     sites.INTERGENIC: 0.88,
 }
+SUBSETS = list(
+    dict.fromkeys(
+        model_marks(others, main)
+        for main in (ACTIVITY, DNASE)
+        for n in range(len(CORE_MARKS) + 1)
+        for others in combinations(CORE_MARKS, n)
+    )
+)
 
 
 def read_sites(data: Path) -> pd.DataFrame:
@@ -75,17 +84,22 @@ def train(table: pd.DataFrame, sample: dict[str, Rings], chosen: pd.Series) -> M
     return train_rings(part, table["label"].to_numpy(str)[rows], Training.trees, KnownSample.seed)
 
 
-def bundled_model(table: pd.DataFrame) -> Model:
-    model = train(table, {mark: rings_of(table, mark) for mark in CORE_MARKS}, table["sure"])
+def bundled_model(table: pd.DataFrame, marks: tuple[str, ...]) -> Model:
+    model = train(table, {mark: rings_of(table, mark) for mark in marks}, table["sure"])
     counts = table.loc[table["sure"], "label"].value_counts().sort_index().to_dict()
     return replace(model, notes={"name": "bundled: HUVEC and HMEC", "sites": counts})
 
 
 def cross_test(table: pd.DataFrame, marks: tuple[str, ...]) -> Iterator[dict[str, object]]:
-    """AUC-PR on one cell type, each chromosome scored by a model of the other's other ones."""
+    """AUC-PR on one cell type, each chromosome scored by a model of the other's other ones.
+
+    Without H3K4me3 a run takes promoters from the genes, so here their sites score 0, as they do
+    for the baseline: the main mark's plain mean over 1 kb.
+    """
     sample = {mark: rings_of(table, mark) for mark in marks}
     odd, label = table["chrom"].str[-1].isin(list("13579")), table["label"]
     in_mix = label.isin(list(sites.PAPER_MIX))
+    distal = ~label.isin([sites.ACTIVE_PROMOTER, sites.INACTIVE_PROMOTER]).to_numpy()
     tests = {
         "accessible": in_mix & table["sure"],
         "all_labelled": in_mix,
@@ -96,25 +110,33 @@ def cross_test(table: pd.DataFrame, marks: tuple[str, ...]) -> Iterator[dict[str
         for half in (odd, ~odd):
             scorer = RingScorer(train(table, sample, (table["cell"] == source) & half))
             probability[~half] = scorer.probability(sample)[~half]
+        probability *= distal | (PROMOTER in marks)
         chosen = {name: rows & (table["cell"] == target) for name, rows in tests.items()}
         areas = {
             n: area_under_pr(label[r].to_numpy(str), probability[r]) for n, r in chosen.items()
         }
-        yield {"marks": len(marks), "trained": source, "tested": target, **areas}
+        rows, mean = chosen["accessible"], table[f"{marks[0]}_1000"].to_numpy() * distal
+        areas["baseline"] = area_under_pr(label[rows].to_numpy(str), mean[rows])
+        yield {"marks": " ".join(marks), "trained": source, "tested": target, **areas}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="folder that holds chip/huvec_hmec_sites")
-    parser.add_argument("--output", type=Path, default=BUNDLED_MODEL, help="model to write")
+    parser.add_argument("--output", type=Path, default=BUNDLED_MODEL.parent, help="folder to fill")
     parser.add_argument("--test", action="store_true", help="print held-out AUC-PR instead")
     arguments = parser.parse_args()
     table = read_sites(arguments.data)
     if arguments.test:
-        rows = [row for marks in (CORE_MARKS, SIX_MARKS) for row in cross_test(table, marks)]
+        # The labels rest on DNase, so they cannot test a model that reads it.
+        tested = [marks for marks in (*SUBSETS, SIX_MARKS) if DNASE not in marks]
+        rows = [row for marks in tested for row in cross_test(table, marks)]
         print(pd.DataFrame(rows).round(3).to_string(index=False))
     else:
-        write_model(bundled_model(table), arguments.output)
+        for marks in SUBSETS:
+            path = arguments.output / bundled_path(marks).relative_to(BUNDLED_MODEL.parent)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_model(bundled_model(table, marks), path)
 
 
 if __name__ == "__main__":

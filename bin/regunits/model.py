@@ -7,13 +7,34 @@ from typing import Any, Literal
 
 import numpy as np
 
-CORE_MARKS = ("H3K27ac", "H3K4me1", "H3K4me3")
+from regunits.marks import ACCESSIBILITY, ACTIVITY, PRIMING, PROMOTER
+
+CORE_MARKS = (ACTIVITY, PRIMING, PROMOTER)
 SIX_MARKS = (*CORE_MARKS, "H3K27me3", "H3K36me3", "H3K9me3")
+MAIN_MARKS = (ACTIVITY, *ACCESSIBILITY)  # each is enough to find enhancers
+OPEN = "open"  # what features and bundled models call either assay of accessibility
 RATIO = "ratio"  # the paper's H3K4me1/H3K4me3 track
 BUNDLED_MODEL = Path(__file__).parent / "enhancers" / "default_model.npz"
 
 Feature = tuple[str, int]  # a track, and the offset in bins at which it is read
 Recipe = Literal["rings", "paper"]
+
+
+def role_of(mark: str) -> str:
+    return OPEN if mark in ACCESSIBILITY else mark
+
+
+def model_marks(available: Iterable[str], main: str = "") -> tuple[str, ...]:
+    """Those that a bundled model reads, the `main` one first; () if none can be that."""
+    marks = set(available)
+    main = main or next((mark for mark in MAIN_MARKS if mark in marks), "")
+    return (main, *(m for m in CORE_MARKS if m in marks and m != main)) if main else ()
+
+
+def bundled_path(marks: tuple[str, ...]) -> Path:
+    """The file of the bundled model that reads these `model_marks`."""
+    name = "_".join(map(role_of, marks))
+    return BUNDLED_MODEL if marks == CORE_MARKS else BUNDLED_MODEL.parent / "models" / f"{name}.npz"
 
 
 @dataclass(frozen=True)
@@ -44,6 +65,11 @@ class Forest:
         feature, value = map(np.concatenate, zip(*nodes, strict=True))
         return cls(features, feature.astype(np.int32), value.astype(np.float64))
 
+    @classmethod
+    def certain(cls, features: tuple[Feature, ...]) -> "Forest":
+        """One leaf, which always votes 1."""
+        return cls(features[:1], np.array([-1], np.int32), np.ones(1))
+
     @property
     def trees(self) -> int:
         """A tree has one leaf more than it has splits."""
@@ -67,6 +93,7 @@ class Model:
     """P(enhancer) = P(active) × P(enhancer | active), each from a forest.
 
     `recipe` says how reads become the forests' tracks. The paper's needs quantile `targets`.
+    The first of `marks` shows activity. Without H3K4me3, the second forest is `Forest.certain`.
     """
 
     recipe: Recipe
@@ -75,6 +102,10 @@ class Model:
     enhancer: Forest
     targets: dict[str, Distribution] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def main_mark(self) -> str:
+        return self.marks[0]
 
 
 @dataclass(frozen=True)

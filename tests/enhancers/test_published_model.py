@@ -77,7 +77,7 @@ def test_peaks_and_clusters_equal_crupr_s(data, sample):
         for part in np.split(probability, [120_000])
     )
     summits = np.append(first, 120_000 + second)
-    peaks = peak_table(summits, probability, PARITY_GENOME, 5)
+    peaks = peak_table(summits, probability[summits], PARITY_GENOME, 5)
     for name, ours in (("peaks", peaks), ("clusters", cluster_table(peaks, 12_500))):
         theirs = table(data / f"crupr/parity/{name}.tsv.gz")
         assert spans(ours) == spans(theirs[theirs["sample"] == sample])

@@ -16,11 +16,13 @@ from regunits.cli.outdir import make_folder
 from regunits.cli.step import run_command
 from regunits.enhancers import sites
 from regunits.enhancers.peaks import find_summits, peak_table
-from regunits.io.models import read_model
+from regunits.enhancers.promoters import Promoters
+from regunits.io.models import bundled_model, read_model
 from regunits.io.tables import write_table
-from regunits.model import BUNDLED_MODEL
+from regunits.marks import PROMOTER
+from regunits.model import model_marks
 from regunits.options.counting import ChipCounting
-from regunits.options.enhancers import Peaks
+from regunits.options.enhancers import Peaks, PromoterZone
 from regunits.options.expression import Expression
 from regunits.options.training import KnownSample
 
@@ -37,16 +39,19 @@ def run(
     model: Annotated[Path | None, "A model, or CRUP's folder, in place of the bundled one"] = None,
     known: KnownSample,
     calling: Peaks,
+    zone: PromoterZone,
     counting: ChipCounting,
     expression: Expression,
 ) -> None:
     from regunits.enhancers import evaluation
     from regunits.enhancers.predict import predict
 
-    forests = read_model(model or BUNDLED_MODEL)
+    given = read_model(model) if model else None
     sample, genome = find_sample(known)
     make_folder(outdir)
-    data = read_labelled(sample, genome, forests.marks, known, counting, expression)
+    marks = given.marks if given else model_marks(sample.tracks())
+    data = read_labelled(sample, genome, marks, known, counting, expression)
+    forests = given or bundled_model(marks)
     tested = data.sites
     if forests.notes.get("fingerprint") == data.fingerprint:
         log.info("The model was trained on this sample: testing on the sites that it left out.")
@@ -54,11 +59,18 @@ def run(
     require_sites(tested, {sites.ENHANCER: 5}, "testing")
 
     flank, cutoff = calling.peak_flank, calling.peak_cutoff
-    predicted = predict(forests, data.marks, data.controls, data.blacklist, flank, None, known.cpus)
+    promoters = None
+    if data.transcripts is not None:
+        promoters = Promoters.of(data.transcripts, genome, zone.promoter_distance)
+    by_genes = None if PROMOTER in marks else promoters
+    predicted = predict(
+        forests, data.marks, data.controls, data.blacklist, flank, None, known.cpus, by_genes
+    )
     summits = find_summits(predicted, cutoff, flank, forests.recipe)
-    peaks = peak_table(summits, predicted, genome, flank)
+    peaks = peak_table(summits, predicted[summits], genome, flank)
     probability = predicted[tested["bin"]]
     measures = evaluation.summary(tested, probability, peaks, cutoff)
+    measures["baseline_auc_pr"] = evaluation.baseline(tested, data.marks[marks[0]], promoters)
     resolution = evaluation.resolution(peaks, data.accessible)
     if len(resolution):
         measures["median_summit_to_accessible_site"] = resolution["median_distance"].iloc[-1]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from regunits import intervals
+from regunits.annotation import Annotation
 from regunits.cli.step import run_step
 from regunits.enhancers import sites
 from regunits.enhancers.levels import WINDOW, half_windows, sequenced
@@ -25,6 +26,7 @@ from regunits.io.marks import read_marks
 from regunits.io.matrix import read_matrix
 from regunits.io.sheet import files_of, read_sheet
 from regunits.io.sites import read_accessible, read_sites
+from regunits.model import MAIN_MARKS
 from regunits.options.counting import ChipCounting
 from regunits.options.expression import Expression
 from regunits.options.training import KnownSample
@@ -42,16 +44,17 @@ log = logging.getLogger(__name__)
 class Labelled:
     """`sites` has `chrom start end label bin`, in genome order."""
 
-    marks: dict[str, Track]
+    marks: dict[str, Track]  # the main one first
     controls: dict[str, Track]
     sites: pd.DataFrame
     accessible: pd.DataFrame | None
     blacklist: pd.DataFrame | None
+    transcripts: pd.DataFrame | None
 
     @property
     def fingerprint(self) -> int:
         """Tells whether a model was trained on these reads."""
-        return zlib.crc32(self.marks["H3K27ac"].values.data)
+        return zlib.crc32(next(iter(self.marks.values())).values.data)
 
 
 def find_sample(known: KnownSample) -> tuple[Sample, Genome]:
@@ -81,6 +84,8 @@ def read_labelled(
     expression: Expression,
 ) -> Labelled:
     """Small files are read first, so that a mistake in them shows before reads are counted."""
+    if not marks:
+        raise InputError(f"The sample needs one of {', '.join(MAIN_MARKS)} as reads or signal.")
     if not set(marks) <= set(sample.tracks()):
         raise InputError(f"The model needs {', '.join(marks)}.\n{mark_grid([sample], marks)}")
 
@@ -89,9 +94,10 @@ def read_labelled(
 
     accessible, blacklist = read(read_accessible, known.accessible), read(read_bed, known.blacklist)
     table = read(lambda path: read_sites(path, sites.LABELS), known.sites)
+    annotation = read_genes(known.gtf) if known.gtf else None
     if derive := table is None:
         candidates = read(read_bed, known.enhancers)
-        genes = _genes_with_fpkm(sample, genome, known, expression)
+        genes = _genes_with_fpkm(sample, genome, annotation, known, expression)
         table = sites.label_sites(candidates, accessible, genes, known.active_fpkm)
     tracks, controls = _count(sample, genome, marks, counting, known.cpus)
     usable = ~off_limits(genome, blacklist, REACH)
@@ -104,7 +110,8 @@ def read_labelled(
     table = intervals.in_genome_order(table.sort_values("label"), genome)
     table["bin"], stop = intervals.bin_ranges(table, genome)
     table = table[(table["bin"] < stop) & usable.take(table["bin"], mode="clip")]
-    return Labelled(tracks, controls, table, accessible, blacklist)
+    transcripts = annotation.on(genome).transcripts if annotation else None
+    return Labelled(tracks, controls, table, accessible, blacklist, transcripts)
 
 
 def require_sites(table: pd.DataFrame, least: dict[str, int], purpose: str) -> None:
@@ -121,11 +128,15 @@ def require_sites(table: pd.DataFrame, least: dict[str, int], purpose: str) -> N
 
 
 def _genes_with_fpkm(
-    sample: Sample, genome: Genome, known: KnownSample, options: Expression
+    sample: Sample,
+    genome: Genome,
+    annotation: Annotation | None,
+    known: KnownSample,
+    options: Expression,
 ) -> pd.DataFrame:
     """The genes on the genome, with the `least` and `most` FPKM of any replicate."""
-    assert known.gtf and known.expression
-    annotation, matrix = read_genes(known.gtf), read_matrix(known.expression, missing=True)
+    assert annotation and known.expression
+    matrix = read_matrix(known.expression, missing=True)
     numbers, conditions = (
         pd.DataFrame(matrix.values, columns=matrix.samples),
         {sample.name: sample.condition},
@@ -152,9 +163,9 @@ def _genes_with_fpkm(
 def _count(
     sample: Sample, genome: Genome, marks: tuple[str, ...], options: ChipCounting, cpus: int
 ) -> tuple[dict[str, Track], dict[str, Track]]:
-    chip, inputs = ({m: by[m] for m in marks if m in by} for by in (sample.chip, sample.controls))
+    chip, own = ({m: by[m] for m in marks if m in by} for by in (sample.chip, sample.controls))
     texts = {name: str(value) for name, value in vars(options).items()}
-    study = Study([replace(sample, chip=chip, controls=inputs)], genome, texts, {})
+    study = Study([replace(sample, chip=chip, controls=own)], genome, texts, {})
     plan_counting(study)
     with TemporaryDirectory() as folder:
         for task in study.tasks:
@@ -163,4 +174,7 @@ def _count(
             {mark: [Path(folder, file) for file in pool] for mark, pool in by.items()}
             for by in (sample.tracks(), sample.control_tracks())
         )
-        return read_marks(marks, tracks, controls, genome)
+        found, inputs = read_marks(marks, tracks, controls, genome)
+        distinct = {id(track): track for track in (*found.values(), *inputs.values())}
+        whole = {key: Track(genome, t.values[:], t.unit) for key, t in distinct.items()}
+    return {m: whole[id(t)] for m, t in found.items()}, {m: whole[id(t)] for m, t in inputs.items()}

@@ -18,8 +18,10 @@ from regunits.cli.step import run_command
 from regunits.enhancers import sites
 from regunits.errors import InputError
 from regunits.io.models import write_model
+from regunits.io.sheet import canonical_mark
 from regunits.io.tables import write_table
-from regunits.model import CORE_MARKS, SIX_MARKS, Model
+from regunits.marks import PROMOTER
+from regunits.model import CORE_MARKS, MAIN_MARKS, SIX_MARKS, Model, model_marks
 from regunits.options.counting import ChipCounting
 from regunits.options.expression import Expression
 from regunits.options.training import KnownSample, Training
@@ -48,11 +50,11 @@ def run(
     ):
         raise InputError("--search and --flanking_bins go with --recipe paper.")
     sample, genome = find_sample(known)
-    has_six = set(SIX_MARKS) <= set(sample.tracks())
-    marks = {"3": CORE_MARKS, "6": SIX_MARKS}.get(training.marks, SIX_MARKS[: 6 if has_six else 3])
+    marks = _marks(training, list(sample.tracks()))
     data = read_labelled(sample, genome, marks, known, counting, expression)
     used = data.sites[~sites.held_out(data.sites["bin"].to_numpy())]
-    require_sites(used, _LEAST_SITES, "training")
+    needless = () if PROMOTER in marks else (sites.ACTIVE_PROMOTER,)
+    require_sites(used, {k: n for k, n in _LEAST_SITES.items() if k not in needless}, "training")
 
     searched = pd.DataFrame(columns=["trees", "flanking_bins", "auc_pr", "auc_pr_sd"])
     if training.recipe == "paper":
@@ -68,10 +70,25 @@ def run(
     }
     write_model(replace(model, notes=notes), output)
     write_table(searched, search_table)
-    log.info(
-        f"Trained two forests of {model.active.trees} trees on {', '.join(marks)}, with "
-        f"{len(model.active.features)} and {len(model.enhancer.features)} features."
-    )
+    log.info(f"Trained a model of {model.active.trees} trees a forest on {', '.join(marks)}.")
+
+
+def _marks(training: Training, available: list[str]) -> tuple[str, ...]:
+    """Those that `--marks` asks for, in the order in which models read them."""
+    sets = {"3": CORE_MARKS, "6": SIX_MARKS}
+    if training.marks == "auto":
+        few = CORE_MARKS if training.recipe == "paper" else model_marks(available)
+        return SIX_MARKS if set(SIX_MARKS) <= set(available) else few
+    named = sets.get(training.marks) or [
+        *map(canonical_mark, training.marks.replace(",", " ").split())
+    ]
+    core = model_marks(named, next((mark for mark in named if mark in MAIN_MARKS), ""))
+    if not core or (training.recipe == "paper" and core != CORE_MARKS):
+        raise InputError(
+            f"--marks needs one of {', '.join(MAIN_MARKS)} or, with --recipe paper, all of "
+            f"{', '.join(CORE_MARKS)}. It has {training.marks!r}."
+        )
+    return (*core, *dict.fromkeys(m for m in named if m not in (*core, *MAIN_MARKS)))
 
 
 def _by_rings(data: Labelled, used: pd.DataFrame, training: Training, known: KnownSample) -> Model:
@@ -80,9 +97,9 @@ def _by_rings(data: Labelled, used: pd.DataFrame, training: Training, known: Kno
 
     signal = measure_signal(data.marks, data.controls, data.blacklist)
     if not signal.enriched:
-        raise InputError("H3K27ac is not enriched in this sample, so there is nothing to learn.")
-    rings, labels = signal.rings(used["bin"].to_numpy()), used["label"].to_numpy(str)
-    return train_rings(rings, labels, training.trees, known.seed, known.cpus)
+        raise InputError(f"{signal.main_mark} is not enriched here, so there is nothing to learn.")
+    rings = signal.rings(used["bin"].to_numpy(), tuple(data.marks))
+    return train_rings(rings, used["label"].to_numpy(str), training.trees, known.seed, known.cpus)
 
 
 def _by_paper(

@@ -1,4 +1,4 @@
-"""Every enhancer of any sample."""
+"""The sites to test: every enhancer of any sample, and weaker sites that may differ too."""
 
 from collections.abc import Iterable
 
@@ -6,56 +6,106 @@ import numpy as np
 import pandas as pd
 
 from regunits import intervals
+from regunits.binned import chunks
 from regunits.dynamics.parts import cut
+from regunits.enhancers.centring import best_centres
 from regunits.enhancers.levels import WINDOW
+from regunits.enhancers.peaks import around, is_highest, off_limits
+from regunits.enhancers.promoters import Promoters
+from regunits.enhancers.signal import Signal
+from regunits.enhancers.windows import running_sum
 from regunits.genome import BIN_SIZE, Genome
+from regunits.marks import ACCESSIBILITY
 from regunits.track import Track
 
+_PEAK_REACH = 5  # bins from a summit to the edge of its peak, as in the paper
+# The rest are chosen by judgement.
 _MAX_BINS = 40  # a longer chain of peaks is several enhancers
-_PEAK_REACH = 5  # bins from a summit to the edge of its peak
-_MAX_H3K4ME3 = 2  # at a weak site, in times that of the median enhancer
+_ENRICHED_FOLD, _ENRICHED_Z = 1.5, 4.0  # of the pooled samples, over their background
+_MARGIN = 3  # bins at a site's ends that are not its summit
+# H3K4me3 marks a promoter above so many times that of the median enhancer, and this share of
+# what the top 1% of windows reach.
+_PROMOTER_FOLD, _PROMOTER_SHARE = 2, 0.1
 
 
-def weak_peaks(probabilities: Iterable[Track], genome: Genome, least: float) -> pd.DataFrame:
-    """Windows on the local maxima, from `least` up, of the highest probability in any sample."""
-    offsets = genome.offsets()
-    highest, scale = np.zeros(offsets[-1], np.uint16), 1.0
+def likely_summits(probabilities: Iterable[Track], genome: Genome, least: float) -> np.ndarray:
+    """The local maxima, from `least` up, of the highest probability in any sample."""
+    highest, scale = np.zeros(genome.offsets()[-1], np.uint16), 1.0
     for track in probabilities:
         np.maximum(highest, track.values, out=highest)
         scale = track.scale
-    summits = np.flatnonzero(highest >= max(round(least / scale), 1))
-    for distance in range(1, 2 * _PEAK_REACH + 1):
-        sequence, height = offsets.searchsorted(summits, "right"), highest[summits]
-        left, right = summits - distance, summits + distance
-        summits = summits[
-            ((left < offsets[sequence - 1]) | (height > highest.take(left, mode="clip")))
-            & ((right >= offsets[sequence]) | (height >= highest.take(right, mode="clip")))
-        ]
-    chrom, start = genome.locate(summits)
-    flank = _PEAK_REACH * BIN_SIZE
-    return pd.DataFrame(
-        {"chrom": chrom, "start": np.maximum(start - flank, 0), "end": start + BIN_SIZE + flank}
-    )
+    bins = np.flatnonzero(highest >= max(round(least / scale), 1))
+    apart = bins + 2 * _PEAK_REACH * genome.offsets().searchsorted(bins, "right")
+    return bins[is_highest(apart, highest[bins], 2 * _PEAK_REACH, ties=False)]
+
+
+def with_enriched(
+    likely: np.ndarray, pooled: Signal, genome: Genome, blacklist: pd.DataFrame | None = None
+) -> np.ndarray:
+    """The summits of the samples' pooled main mark, and the `likely` ones that lie beside none.
+
+    Probabilities are relative to strong peaks, so deep libraries show sites that they leave out.
+    """
+    mark, barred = pooled.main_mark, off_limits(genome, blacklist, _PEAK_REACH)
+    library, radius = pooled.marks[mark], 250 if mark in ACCESSIBILITY else 500
+    reach, found = radius // BIN_SIZE, [likely[:0]]
+    least = _ENRICHED_FOLD * library.levels.background * (2 * reach + 1)
+    margin = reach + _PEAK_REACH  # so that a chunk's bins see their rivals in the next
+    for part in chunks(len(barred) - margin, margin):
+        sums = running_sum(library.values[part.start - margin : part.stop + margin], reach)
+        at = np.flatnonzero(sums > least)
+        bins = at[is_highest(at, sums[at], _PEAK_REACH, ties=False)] + part.start - _PEAK_REACH
+        bins = bins[(bins >= part.start) & (bins < part.stop) & ~barred[bins]]
+        rings = pooled.rings(bins, (mark,))[mark]
+        raised = rings.within(radius)[0] > _ENRICHED_FOLD * rings.levels.background
+        found.append(bins[raised & (rings.poisson_z(radius) > _ENRICHED_Z)])
+    enriched = np.concatenate(found)
+    beside = enriched.searchsorted(likely + 2 * _PEAK_REACH, "right")
+    return np.union1d(enriched, likely[beside == enriched.searchsorted(likely - 2 * _PEAK_REACH)])
 
 
 def sites_to_test(
-    peaks: Iterable[pd.DataFrame], weak: pd.DataFrame, h3k4me3: np.ndarray, genome: Genome
+    peaks: Iterable[pd.DataFrame],
+    weak: np.ndarray,
+    genome: Genome,
+    h3k4me3: np.ndarray | None = None,
+    promoters: Promoters | None = None,
 ) -> pd.DataFrame:
-    """`chrom start end called`: the union of all peaks, weak or called, and which hold the latter.
+    """`chrom start end called`: the union of all `peaks` and of windows on the `weak` summits.
 
-    `h3k4me3` is per window. It tells which probabilities are weak because the site is a promoter.
+    A weak summit is left out where all that is known says promoter: `h3k4me3`, which is per
+    window, and the genes. Without any peak there are no sites.
     """
-    called = weak[:0]
+    called = around(weak[:0], genome, 0)
     for table in peaks:
         called = intervals.merge(pd.concat([called, table]))
     if called.empty:
-        return weak[:0].assign(called=False)
-
-    def methylation(table: pd.DataFrame) -> np.ndarray:
-        first, stop = intervals.bin_ranges(table, genome)
-        return np.maximum(h3k4me3[first // WINDOW], h3k4me3[(stop - 1) // WINDOW])
-
-    distal = methylation(weak) <= _MAX_H3K4ME3 * np.median(methylation(called))
-    chains = intervals.merge(pd.concat([called, weak[distal]])).drop(columns="count")
-    sites = cut(intervals.in_genome_order(chains, genome), genome, _MAX_BINS).reset_index(drop=True)
+        return called[["chrom", "start", "end"]].assign(called=False)
+    windows = around(weak, genome, _PEAK_REACH)
+    is_promoter = promoters.hold(weak) if promoters else np.full(len(weak), h3k4me3 is not None)
+    if h3k4me3 is not None:
+        usual = np.median(_in_windows(h3k4me3, called, genome))
+        most = max(_PROMOTER_FOLD * usual, _PROMOTER_SHARE * np.quantile(h3k4me3, 0.99))
+        is_promoter &= _in_windows(h3k4me3, windows, genome) > most
+    is_new = intervals.covered(around(weak, genome, 0), called) == 0
+    chains = intervals.merge(pd.concat([called, windows[is_new & ~is_promoter]]))
+    chains = intervals.in_genome_order(chains.drop(columns="count"), genome)
+    sites = cut(chains, genome, _MAX_BINS).reset_index(drop=True)
     return sites.assign(called=intervals.covered(sites, called) > 0)
+
+
+def summits(sites: pd.DataFrame, pooled: Signal | None, genome: Genome) -> np.ndarray:
+    """Each site's nucleosome-free centre, as the middle of a bin. Without signal, its middle."""
+    if pooled is None or sites.empty:
+        return ((sites["start"] + sites["end"]) // 2).to_numpy()
+    first, stop = intervals.bin_ranges(sites, genome)
+    margin = np.minimum(_MARGIN, (stop - first - 1) // 2)
+    site, bins = intervals.expand_ranges(first + margin, stop - margin)
+    best = best_centres(pooled, bins, site.searchsorted(np.arange(len(sites))))
+    return genome.locate(best)[1] + BIN_SIZE // 2
+
+
+def _in_windows(values: np.ndarray, table: pd.DataFrame, genome: Genome) -> np.ndarray:
+    """The higher value of the windows that each interval starts and ends in."""
+    first, stop = intervals.bin_ranges(table, genome)
+    return np.maximum(values[first // WINDOW], values[(stop - 1) // WINDOW])

@@ -1,11 +1,14 @@
-"""How well probabilities tell enhancers from other sites, and how well peaks are placed (2.2)."""
+"""How well enhancers are told from other sites, and peaks placed (Ramisch 2019, §2.2)."""
 
 import numpy as np
 import pandas as pd
 from sklearn import metrics
 
 from regunits import intervals
+from regunits.binned import Binned
+from regunits.enhancers.promoters import Promoters
 from regunits.enhancers.sites import ENHANCER, INACTIVE_ENHANCER, PAPER_MIX
+from regunits.enhancers.windows import windows_around
 
 
 def weights(labels: np.ndarray) -> np.ndarray:
@@ -20,6 +23,14 @@ def weights(labels: np.ndarray) -> np.ndarray:
 def area_under_pr(labels: np.ndarray, probability: np.ndarray) -> float:
     positive, weight = labels == ENHANCER, weights(labels)
     return float(metrics.average_precision_score(positive, probability, sample_weight=weight))
+
+
+def baseline(sites: pd.DataFrame, track: Binned, promoters: Promoters | None) -> float:
+    """The AUC-PR of a mark's plain mean over 1.1 kb, with 0 at `promoters`. Sites are in order."""
+    bins = sites["bin"].to_numpy()
+    mean = windows_around(track.values, bins, 5, track.genome.offsets()).mean(axis=0)
+    distal = ~promoters.hold(bins) if promoters else True
+    return area_under_pr(sites["label"].to_numpy(str), mean * distal)
 
 
 def curves(labels: np.ndarray, probability: np.ndarray) -> pd.DataFrame:

@@ -62,7 +62,7 @@ def _splits(leaf: np.ndarray, place: np.ndarray, byte: np.ndarray) -> np.ndarray
     # Subtrees wait on a stack for their split. A tree is whole when no later node reaches
     # down to its slot, so each tree's result is taken off and the next starts at slot 0.
     height = np.cumsum(np.where(leaf, 1, -1))
-    lowest_ahead = np.minimum.accumulate(np.append(height[1:], len(leaf))[::-1])[::-1]
+    lowest_ahead = np.minimum.accumulate(np.append(height[1:], 1 + len(leaf))[::-1])[::-1]
     root = height < lowest_ahead
     slot = height - 1 - (np.cumsum(root) - root)
     node, by_slot = np.arange(len(leaf)), np.argsort(slot, kind="stable")

@@ -1,4 +1,4 @@
-"""Training by the paper's recipe, and its search for the numbers of trees and bins (5.8)."""
+"""Training by the paper's recipe, and its search for trees and bins (Ramisch 2019, §5.8)."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -9,19 +9,21 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.ensemble import RandomForestClassifier
 
+from regunits.binned import Binned
 from regunits.enhancers import sites
 from regunits.enhancers.evaluation import area_under_pr
 from regunits.enhancers.forest import from_sklearn
 from regunits.enhancers.quantiles import log_ratios
-from regunits.enhancers.signal import windows_around
 from regunits.enhancers.sites import ACTIVE_PROMOTER, ENHANCER, PAPER_MIX
+from regunits.enhancers.windows import windows_around
+from regunits.marks import ACTIVITY
 from regunits.model import Distribution, Feature, Model
-from regunits.track import Track
 
+# All from the paper.
 MOST_FLANKING_BINS = 10
 _SEARCHED_TREES = np.arange(10, 101, 10)
 _REGIONS = 1_000
-_ACTIVITY_MARKS = ("H3K27ac", "H3K27me3", "H3K9me3")
+_ACTIVITY_MARKS = (ACTIVITY, "H3K27me3", "H3K9me3")
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,15 @@ class Examples:
     @classmethod
     def of(
         cls,
-        marks: Mapping[str, Track],
-        controls: Mapping[str, Track],
+        marks: Mapping[str, Binned],
+        controls: Mapping[str, Binned],
         bins: np.ndarray,
         labels: np.ndarray,
     ) -> "Examples":
         tracks, targets = log_ratios(marks, controls)
-        offsets = marks["H3K27ac"].genome.offsets()
+        offsets = marks[ACTIVITY].genome.offsets()
         windows = {
-            name: t.levels[windows_around(t.codes, bins, MOST_FLANKING_BINS, offsets).astype(int)]
+            name: t.levels[windows_around(t.codes, bins, MOST_FLANKING_BINS, offsets).T.astype(int)]
             for name, t in tracks.items()
         }
         return cls(windows, labels, sites.fold_of(bins), tuple(marks), targets)

@@ -1,4 +1,4 @@
-"""Peaks and clusters of peaks from a probability per bin (5.8)."""
+"""Peaks and clusters of peaks from a probability per bin (Ramisch 2019, §5.8)."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from regunits import intervals
 from regunits.genome import BIN_SIZE, Genome
 
-_NEARBY = np.arange(-3, 4)  # bins
+_NEARBY = 3  # bins within which a summit is the highest; set on simulations
 
 
 def off_limits(genome: Genome, blacklist: pd.DataFrame | None, flank: int) -> np.ndarray:
@@ -23,32 +23,55 @@ def off_limits(genome: Genome, blacklist: pd.DataFrame | None, flank: int) -> np
 
 
 def find_summits(probability: np.ndarray, cutoff: float, flank: int, recipe: str) -> np.ndarray:
-    """Bins taken by falling probability, leftmost first, unless their windows would overlap.
+    """The summits of a whole track. See `choose_summits`."""
+    bins = np.flatnonzero(probability >= cutoff)
+    return bins[choose_summits(bins, probability[bins], flank, recipe)]
+
+
+def choose_summits(bins: np.ndarray, heights: np.ndarray, flank: int, recipe: str) -> np.ndarray:
+    """Which of the sorted `bins` are taken: by falling height, leftmost first, without overlap.
 
     That rule alone puts a peak on each slope of a wide element. Unless the `recipe` is the paper's,
     a summit must also be the highest bin nearby.
     """
-    candidates = np.flatnonzero(probability >= cutoff)
-    if recipe != "paper":
-        nearby = probability.take(candidates[:, None] + _NEARBY, mode="clip")
-        candidates = candidates[probability[candidates] >= nearby.max(axis=1)]
-    taken, window = bytearray(len(probability) + 4 * flank), b"\1" * (4 * flank + 1)
-    summits = []
-    for summit in candidates[np.argsort(-probability[candidates], kind="stable")].tolist():
-        if not taken[summit + 2 * flank]:
-            taken[summit : summit + len(window)] = window
-            summits.append(summit)
-    return np.sort(np.array(summits, np.int64))
+    rows = np.flatnonzero(is_highest(bins, heights, 0 if recipe == "paper" else _NEARBY))
+    # Gaps that no window spans are closed up, so that `taken` need not cover the genome.
+    places = np.cumsum(np.minimum(np.diff(bins[rows], prepend=0), 2 * flank + 1))
+    window = b"\1" * (4 * flank + 1)
+    taken, chosen = bytearray(places.max(initial=0) + len(window)), []
+    order = np.argsort(-heights[rows], kind="stable")
+    for row, place in zip(rows[order].tolist(), places[order].tolist(), strict=True):
+        if not taken[place + 2 * flank]:
+            taken[place : place + len(window)] = window
+            chosen.append(row)
+    return np.sort(np.array(chosen, np.int64))
+
+
+def is_highest(bins: np.ndarray, heights: np.ndarray, reach: int, ties: bool = True) -> np.ndarray:
+    """Whether each of the sorted `bins` has none higher within `reach`.
+
+    Without `ties`, only the leftmost of equal neighbours counts.
+    """
+    highest = np.ones(len(bins), bool)
+    for k in range(1, reach + 1):
+        apart, left, right = bins[k:] - bins[:-k] > reach, heights[:-k], heights[k:]
+        highest[:-k] &= apart | (left >= right)
+        highest[k:] &= apart | (right >= left if ties else right > left)
+    return highest
 
 
 def peak_table(
     summits: np.ndarray, probability: np.ndarray, genome: Genome, flank: int
 ) -> pd.DataFrame:
-    """BED6 in genome order, then the summit's `probability`."""
+    """BED6 in genome order, then each summit's `probability`."""
+    return _as_bed(around(summits, genome, flank), "peak", probability)
+
+
+def around(summits: np.ndarray, genome: Genome, flank: int) -> pd.DataFrame:
+    """`chrom start end` of the bins within `flank` of each summit."""
     chrom, position = genome.locate(summits)
-    start, end = position - flank * BIN_SIZE, position + (flank + 1) * BIN_SIZE
-    peaks = pd.DataFrame({"chrom": chrom, "start": start, "end": end})
-    return _as_bed(peaks, "peak", probability[summits])
+    start, end = np.maximum(position - flank * BIN_SIZE, 0), position + (flank + 1) * BIN_SIZE
+    return pd.DataFrame({"chrom": chrom, "start": start, "end": end})
 
 
 def cluster_table(peaks: pd.DataFrame, distance: int) -> pd.DataFrame:

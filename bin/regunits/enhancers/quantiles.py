@@ -1,4 +1,4 @@
-"""The paper's normalisation (5.8): log ratios to Input, then quantiles of the training sample.
+"""The paper's normalisation (Ramisch 2019, §5.8): log ratios to Input, then quantile targets.
 
 A track has few distinct values, so all arithmetic is done on those, and a bin keeps only a code.
 """
@@ -8,9 +8,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from regunits.enhancers.levels import WINDOW, half_windows, measure_levels, sequenced
+from regunits.binned import Binned
+from regunits.enhancers.levels import WINDOW, half_windows, library_levels, sequenced
+from regunits.marks import ACTIVITY, PRIMING, PROMOTER
 from regunits.model import RATIO, Coded, Distribution, Normalised
-from regunits.track import Track, narrow
+from regunits.track import narrow
 
 _EPSILON = 4 * np.finfo(float).eps  # what preprocessCore allows for rounding in a position
 _STEPS_PER_FRAGMENT = 4  # to which signal is rounded
@@ -19,7 +21,7 @@ _CHUNK = 1 << 20
 
 
 def normalise(
-    marks: Mapping[str, Track], controls: Mapping[str, Track], targets: Mapping[str, Distribution]
+    marks: Mapping[str, Binned], controls: Mapping[str, Binned], targets: Mapping[str, Distribution]
 ) -> Normalised:
     """The tracks that `targets` names, each with the distribution of its target."""
     tracks, found = log_ratios(marks, controls)
@@ -27,12 +29,12 @@ def normalise(
         name: Coded(tracks[name].codes, _map_levels(tracks[name].levels, found[name], target))
         for name, target in targets.items()
     }
-    acetyl = tracks["H3K27ac"]
+    acetyl = tracks[ACTIVITY]
     return Normalised(mapped, (acetyl.levels == 0)[acetyl.codes])
 
 
 def log_ratios(
-    marks: Mapping[str, Track], controls: Mapping[str, Track]
+    marks: Mapping[str, Binned], controls: Mapping[str, Binned]
 ) -> tuple[dict[str, Coded], dict[str, Distribution]]:
     """Each mark and the H3K4me1/H3K4me3 ratio, and their distributions where there are reads.
 
@@ -47,7 +49,7 @@ def log_ratios(
     found = {mark: _distribution(track, ranked) for mark, track in tracks.items()}
     mono, tri = (
         Coded(tracks[mark].codes, tracks[mark].levels + abs(found[mark].values[0]))
-        for mark in ("H3K4me1", "H3K4me3")
+        for mark in (PRIMING, PROMOTER)
     )
     tracks[RATIO] = _combine(mono, tri, _log_ratio)
     return tracks, found | {RATIO: _distribution(tracks[RATIO], ranked)}
@@ -73,19 +75,18 @@ def _log_ratio(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.log2((a + 1) / (b + 1))  # a difference of logs would break ties between equal ratios
 
 
-def _as_counts(track: Track) -> Coded:
+def _as_counts(track: Binned) -> Coded:
     """Signal is put on the scale of fragments, so that the pseudo-count of 1 keeps its meaning."""
-    values, step = track.values, 1.0
+    values, step = track.values[:], 1.0
     if track.unit != "fragments":
-        halves = half_windows(track)
-        fragment = measure_levels(halves[sequenced([halves])]).fragment
+        fragment = library_levels(track).fragment
         least = values.min(where=values > 0, initial=np.inf)
         multiples = values / least
         are_counts = 10 * least > fragment and np.abs(multiples - np.rint(multiples)).max() < 0.1
         step = 1.0 if are_counts else 1 / _STEPS_PER_FRAGMENT
         values = np.rint(multiples if are_counts else values / (fragment * step)).astype(np.uint32)
     codes, levels = _factorize(lambda part: values[part], len(values))
-    return Coded(codes, levels * step)
+    return Coded(codes, levels.astype(float) * step)
 
 
 def _combine(a: Coded, b: Coded, function: Callable[..., np.ndarray]) -> Coded:
@@ -104,10 +105,11 @@ def _factorize(keys: Callable[[slice], np.ndarray], length: int) -> tuple[np.nda
     return np.concatenate([index[distinct.searchsorted(s)][c] for c, s in local]), distinct
 
 
-def _ranked_bins(tracks: list[Track]) -> np.ndarray:
+def _ranked_bins(tracks: list[Binned]) -> np.ndarray:
     """Whole sequences that have reads, as in crupR; but of a slice, only the slice."""
     offsets = np.unique(tracks[0].genome.offsets())
-    has_reads = np.any([np.maximum.reduceat(t.values, offsets[:-1]) > 0 for t in tracks], axis=0)
+    highest = [np.maximum.reduceat(track.values[:], offsets[:-1]) for track in tracks]
+    has_reads = np.any(highest, axis=0)
     whole = np.repeat(has_reads | ~has_reads.any(), np.diff(offsets))
     part = whole & np.repeat(sequenced(map(half_windows, tracks)), WINDOW)[: len(whole)]
     is_slice = _LEAST_SLICE <= np.count_nonzero(part) < np.count_nonzero(whole) / 2

@@ -8,7 +8,8 @@ import numpy as np
 
 from regunits.enhancers.levels import WINDOW, Levels
 from regunits.genome import BIN_SIZE
-from regunits.model import CORE_MARKS
+from regunits.marks import ACCESSIBILITY, ACTIVITY, PROMOTER
+from regunits.model import CORE_MARKS, OPEN, role_of
 
 RADII = np.array([100, 250, 500, 1000, 2000])  # bp from the middle of the bin
 REACH = int(RADII[-1]) // BIN_SIZE
@@ -18,12 +19,13 @@ LEVELS = np.arange(256)  # a feature is a byte, and is its own value
 
 # The scale's floor. A mark's strong peaks are taken to be at least this many times its
 # background, and this many standard deviations above it, so noise is never stretched into peaks.
-_LEAST_FOLD = {"H3K27ac": 8.0, "H3K4me3": 15.0}
+# These and the next two were set on simulations, and are part of every trained model.
+_LEAST_FOLD = {ACTIVITY: 8.0, PROMOTER: 15.0, **dict.fromkeys(ACCESSIBILITY, 8.0)}
 _LEAST_FOLD_OF_OTHERS = 4.0
-_LEAST_SURPRISE = 8.0
+_LEAST_Z = 8.0
 
 _PSEUDO_SIGNAL = 0.03  # of a strong peak
-_DOUBT = 0.9  # standard errors
+_SHALLOW_ALLOWANCE = 0.9  # standard errors added to the main mark, lest few reads lose an enhancer
 _STEPS_PER_DOUBLING = 10
 
 
@@ -43,22 +45,17 @@ class Rings:
     means: np.ndarray
     levels: Levels
 
-    @classmethod
-    def around(cls, windows: np.ndarray, levels: Levels) -> "Rings":
-        """From a row of 2 × `REACH` + 1 values per bin."""
-        return cls(_WEIGHTS @ windows.T / RING_BINS, levels)
-
     def at(self, sites: np.ndarray) -> "Rings":
         levels = (x[sites] if np.ndim(x) else x for x in vars(self.levels).values())
         return Rings(self.means[:, sites], Levels(*levels))
 
     def within(self, radius: int) -> tuple[np.ndarray, int]:
         """The mean up to one of the `RADII`, and the number of bins that it spans."""
-        inner, bins = radius >= RADII, 2 * radius // BIN_SIZE
-        return (self.means[inner] * RING_BINS[inner]).sum(axis=0) / bins, bins
+        rings, bins = np.count_nonzero(radius >= RADII), 2 * radius // BIN_SIZE
+        return (self.means[:rings] * RING_BINS[:rings]).sum(axis=0) / bins, bins
 
-    def surprise(self, radius: int) -> np.ndarray:
-        return self.levels.surprise(*self.within(radius))
+    def poisson_z(self, radius: int) -> np.ndarray:
+        return self.levels.poisson_z(*self.within(radius))
 
     def seen_from(self, distance: np.ndarray) -> "Rings":
         """The rings `distance` bp beside each site, if its signal is symmetric and then fades."""
@@ -69,31 +66,38 @@ class Rings:
             np.interp(bins, _MIDDLES, tent) * means
             for tent, means in zip(tents, [*self.means, faded], strict=True)
         )
-        return Rings.around(np.transpose(windows), self.levels)
+        return Rings(_WEIGHTS @ windows / RING_BINS, self.levels)
 
-    def corrected(self, control: "Rings") -> "Rings":
-        """Divided by the control's excess: a pile-up in one ring, or extra copies of them all."""
-        copies = control.levels.bias(*control.within(RADII[-1]))
-        pile_up = control.levels.bias(control.means, RING_BINS)
-        return Rings(self.means / np.maximum(copies, pile_up), self.levels)
+    def excess(self) -> np.ndarray:
+        """Of a control, per ring: a pile-up in that ring, or extra copies of them all."""
+        copies = self.levels.bias(*self.within(int(RADII[-1])))
+        return np.maximum(copies, self.levels.bias(self.means, RING_BINS))
+
+
+def ramp(x: np.ndarray, between: tuple[float, float], lowest: float) -> np.ndarray:
+    """A weight that rises from `lowest` to 1 as `x` goes from one of `between` to the other."""
+    low, high = between
+    return lowest + (1 - lowest) * np.clip((x - low) / (high - low), 0, 1)
 
 
 def span(mark: str, levels: Levels) -> np.ndarray:
     """From the mark's background to its strong peaks, but no less than the floor."""
     by_fold = _LEAST_FOLD.get(mark, _LEAST_FOLD_OF_OTHERS) * levels.background
-    by_noise = (
-        np.sqrt(levels.background) + _LEAST_SURPRISE / 2 * np.sqrt(levels.fragment / WINDOW)
-    ) ** 2
+    by_noise = (np.sqrt(levels.background) + _LEAST_Z / 2 * np.sqrt(levels.fragment / WINDOW)) ** 2
     return np.maximum(levels.strong, np.maximum(by_fold, by_noise)) - levels.background
 
 
 def features(sample: Mapping[str, Rings]) -> dict[str, np.ndarray]:
-    """Log signal per ring and per window, differences between marks, and each mark's shape."""
-    logs = {mark: _log_signal(mark, rings) for mark, rings in sample.items()}
+    """Log signal per ring and per window, differences between marks, and each mark's shape.
+
+    The first mark is the main one.
+    """
+    logs = {role_of(m): _log_signal(m, own, i == 0) for i, (m, own) in enumerate(sample.items())}
     found = {f"{mark} {part}": log for mark in logs for part, log in logs[mark].items()}
-    for a, b in combinations(CORE_MARKS, 2):
+    related = [mark for mark in (OPEN, *CORE_MARKS) if mark in logs]
+    for a, b in combinations(related, 2):
         found |= {f"{a}/{b} {part}": logs[a][part] - logs[b][part] for part in _COMPARED}
-    for mark in CORE_MARKS:
+    for mark in related:
         found |= {f"{mark} {a}/{b}": logs[mark][a] - logs[mark][b] for a, b in _SHAPES}
     return {name: (log + 128).astype(np.uint8) for name, log in found.items()}
 
@@ -104,10 +108,10 @@ _COMPARED = ("0-500", "500-1000", "0-1000")
 _SHAPES = (("0-100", "0-500"), ("0-500", "500-1000"), ("0-500", "1000-2000"))
 
 
-def _log_signal(mark: str, rings: Rings) -> dict[str, np.ndarray]:
+def _log_signal(mark: str, rings: Rings, is_main: bool) -> dict[str, np.ndarray]:
     means = np.vstack([rings.means, rings.within(500)[0], rings.within(1000)[0]])
-    if mark == "H3K27ac":  # the benefit of the doubt, so that shallow reads lose no enhancer
-        means = means + _DOUBT * np.sqrt(means * rings.levels.fragment / _PART_BINS)
+    if is_main:
+        means = means + _SHALLOW_ALLOWANCE * np.sqrt(means * rings.levels.fragment / _PART_BINS)
     scaled = (means - rings.levels.background) / span(mark, rings.levels).astype(np.float32)
     logs = _STEPS_PER_DOUBLING * np.log2(np.clip(scaled, 0, 30) + _PSEUDO_SIGNAL)
     return dict(zip(_PARTS, np.rint(logs).astype(np.int16), strict=True))

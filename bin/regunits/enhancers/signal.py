@@ -1,124 +1,148 @@
 """A sample's tracks, measured once so that the default recipe can read them at any bin."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
-from regunits.enhancers.levels import WINDOW, Levels, half_windows, measure_levels, sequenced
-from regunits.enhancers.rings import REACH, Rings
+from regunits.binned import Binned, LazyTrack, Masked, Values
+from regunits.enhancers.levels import (
+    BLOCK,
+    WINDOW,
+    Levels,
+    half_windows,
+    local_background,
+    measure_levels,
+    sequenced,
+)
+from regunits.enhancers.rings import Rings
+from regunits.enhancers.windows import ring_means
 from regunits.intervals import bin_mask
-from regunits.track import Track
+from regunits.marks import ACCESSIBILITY, ACTIVITY, PRIMING, PROMOTER
 
-_USUAL_FOLD = {"H3K27ac": 40.0, "H3K4me3": 50.0}  # of strong peaks over background
+# Strong peaks over background. Those of the histone marks are of the order seen in the CRUP paper's
+# reads; that of accessibility, and all the numbers below, are chosen by judgement.
+_USUAL_FOLD = {ACTIVITY: 40.0, PROMOTER: 50.0, **dict.fromkeys(ACCESSIBILITY, 30.0)}
 _DOUBTFUL_WINDOWS = 250  # with so few, the usual fold counts as much as the measured one
-_ENRICHED_FOLD, _ENRICHED_SURPRISE = 2.0, 5.5
-_LEAST_ENRICHED_SHARE = 2e-4  # of windows; a working H3K27ac ChIP has a hundred times as many
+_ENRICHED_FOLD, _ENRICHED_Z = 2.0, 5.5
+# Shares of all windows; a working H3K27ac ChIP has 2% or more. The bar is higher where no other
+# library shows which of them are pile-ups.
+_LEAST_ENRICHED_SHARE, _LEAST_ENRICHED_SHARE_ALONE = 2e-4, 1e-3
 
 
 @dataclass(frozen=True)
 class Library:
-    values: np.ndarray
+    """`local` is the background of each block of 20 kb, where that is followed."""
+
+    values: Values
     levels: Levels
+    local: np.ndarray | None = field(default=None, repr=False)
+
+    def levels_at(self, bins: np.ndarray) -> Levels:
+        """Peaks keep their height above a background that is raised, as by extra copies."""
+        if self.local is None:
+            return self.levels
+        background = self.local[bins // (WINDOW * BLOCK)]
+        height = self.levels.strong - self.levels.background
+        return Levels(background, background + height, self.levels.fragment)
 
 
 @dataclass(frozen=True)
 class Signal:
-    """Marks, and the controls of those that have one. `offsets` are the genome's."""
+    """Marks, the main one first, and the controls of those that have one."""
 
     marks: dict[str, Library]
     controls: dict[str, Library]
-    offsets: np.ndarray
-    enriched: bool  # whether H3K27ac has peaks of its own, which Input would not
+    offsets: np.ndarray  # the genome's
+    enriched: bool  # whether the main mark has peaks of its own, which Input would not
 
-    def windows(self, values: np.ndarray, bins: np.ndarray) -> np.ndarray:
-        """The values within `REACH` of each bin; zero beyond the bin's own sequence."""
-        return windows_around(values, bins, REACH, self.offsets)
+    @property
+    def main_mark(self) -> str:
+        return next(iter(self.marks))
 
-    def rings(self, bins: np.ndarray) -> dict[str, Rings]:
+    def rings(self, bins: np.ndarray, marks: tuple[str, ...]) -> dict[str, Rings]:
+        """Around sorted `bins`, each mark divided by the excess of its control."""
+
         def around(library: Library) -> Rings:
-            return Rings.around(self.windows(library.values, bins), library.levels)
+            return Rings(ring_means(library.values, bins, self.offsets), library.levels_at(bins))
 
-        distinct = {id(control): control for control in self.controls.values()}
-        controls = {key: around(control) for key, control in distinct.items()}
-        found = {mark: around(library) for mark, library in self.marks.items()}
-        for mark, control in self.controls.items():
-            found[mark] = found[mark].corrected(controls[id(control)])
+        controls = {mark: self.controls[mark] for mark in marks if mark in self.controls}
+        distinct = {id(control): control for control in controls.values()}
+        excess = {key: around(control).excess() for key, control in distinct.items()}
+        found = {mark: around(self.marks[mark]) for mark in marks}
+        for mark, control in controls.items():
+            found[mark] = replace(found[mark], means=found[mark].means / excess[id(control)])
         return found
 
 
-def windows_around(
-    values: np.ndarray, bins: np.ndarray, reach: int, offsets: np.ndarray
-) -> np.ndarray:
-    """A row of 2 × `reach` + 1 values per bin, with zeros beyond the bin's own sequence."""
-    sequence = offsets.searchsorted(bins, side="right")
-    low, high = offsets[sequence - 1], offsets[sequence]
-    cut = (bins - reach < low) | (bins + reach >= high)
-    if cut.all():
-        windows = np.zeros((len(bins), 2 * reach + 1), np.float32)
-    else:
-        first = np.where(cut, 0, bins - reach)
-        windows = sliding_window_view(values, 2 * reach + 1)[first].astype(np.float32, copy=False)
-    at = bins[cut, None] + np.arange(-reach, reach + 1)
-    inside = (at >= low[cut, None]) & (at < high[cut, None])
-    windows[cut] = values.take(at, mode="clip") * inside
-    return windows
-
-
 def measure_signal(
-    marks: Mapping[str, Track], controls: Mapping[str, Track], blacklist: pd.DataFrame | None = None
+    marks: Mapping[str, Binned],
+    controls: Mapping[str, Binned],
+    blacklist: pd.DataFrame | None = None,
+    peak_height: float | None = None,
 ) -> Signal:
-    """Marks that share a control should be given the same `Track` object for it."""
+    """The first of `marks` is the main one. Marks that share a control get one object for it.
+
+    `peak_height` stands in for the main mark's own strong level less its background.
+    """
     tracks = {id(track): track for track in (*marks.values(), *controls.values())}
-    genome = marks["H3K27ac"].genome
-    listed = np.zeros(0, int)
+    main = next(iter(marks))
+    genome, listed = marks[main].genome, np.zeros(0, int)
     if blacklist is not None:
         listed = np.flatnonzero(bin_mask(blacklist, genome))
-        tracks = {key: _without(track, listed) for key, track in tracks.items()}
+        tracks = {k: LazyTrack(genome, Masked(t.values, listed), t.unit) for k, t in tracks.items()}
     halves = {key: half_windows(track) for key, track in tracks.items()}
     covered = sequenced(halves.values())
     covered[listed // WINDOW] = False
     measured, biases = {}, {}
     for key in {id(control) for control in controls.values()}:
-        own, track = halves[key][covered], tracks[key]
-        levels = measure_levels(own[own.any(axis=1)], track.unit == "fragments")
+        own, track = np.compress(covered, halves[key], axis=0), tracks[key]
+        means = (own[:, 0] + own[:, 1]) / 2
+        levels = measure_levels(np.compress(means > 0, own, axis=0), track.unit == "fragments")
         measured[key] = Library(track.values, levels)
-        biases[key] = levels.bias(own.mean(axis=1, keepdims=True), WINDOW)
-    libraries, means = {}, {}
+        biases[key] = levels.bias(means, WINDOW)[:, None]
+    libraries, windows = {}, {}
     for mark, track in marks.items():
-        own = halves[id(track)][covered] / biases.get(id(controls.get(mark)), 1)
+        own = np.compress(covered, halves[id(track)], axis=0)
+        own /= biases.get(id(controls.get(mark)), 1)
         levels = _steadied(mark, measure_levels(own, track.unit == "fragments"), len(own))
         libraries[mark] = Library(tracks[id(track)].values, levels)
-        means[mark] = (own[:, 0] + own[:, 1]) / 2
+        windows[mark] = (own[:, 0] + own[:, 1]) / 2
+
+    levels = libraries[main].levels
+    everywhere = np.full(len(covered), levels.background, np.float32)
+    everywhere[covered] = windows[main]
+    local = local_background(everywhere, levels.background)
+    if peak_height is not None:
+        levels = replace(levels, strong=levels.background + peak_height)
+    libraries[main] = Library(libraries[main].values, levels, local)
+    raised = np.repeat(local / levels.background, BLOCK)[covered]
     return Signal(
         libraries,
         {mark: measured[id(control)] for mark, control in controls.items()},
         genome.offsets(),
-        _is_enriched(means, {mark: library.levels for mark, library in libraries.items()}),
+        _is_enriched(windows, libraries, raised, main in controls),
     )
 
 
 def _steadied(mark: str, levels: Levels, windows: int) -> Levels:
     """A short slice may hold no strong peak by chance, so its level leans to the usual one."""
     shortfall = max(_USUAL_FOLD.get(mark, 0) * levels.background / levels.strong, 1)
-    doubt = _DOUBTFUL_WINDOWS / (_DOUBTFUL_WINDOWS + windows)
-    return replace(levels, strong=levels.strong * shortfall**doubt)
+    lean = _DOUBTFUL_WINDOWS / (_DOUBTFUL_WINDOWS + windows)
+    return replace(levels, strong=levels.strong * shortfall**lean)
 
 
-def _is_enriched(means: dict[str, np.ndarray], levels: dict[str, Levels]) -> bool:
-    """Pile-ups and amplified regions raise all three marks alike. Regulatory elements do not."""
-    acetyl, own = means["H3K27ac"], levels["H3K27ac"]
-    mono, tri = (means[mark] / levels[mark].background for mark in ("H3K4me1", "H3K4me3"))
-    expected = np.maximum(np.minimum(mono, tri), 1)
-    enriched = (acetyl > _ENRICHED_FOLD * expected * own.background) & (
-        own.surprise(acetyl, WINDOW, expected) > _ENRICHED_SURPRISE
-    )
-    return bool(enriched.sum() > _LEAST_ENRICHED_SHARE * len(acetyl))
-
-
-def _without(track: Track, bins: np.ndarray) -> Track:
-    values = track.values.copy()
-    values[bins] = 0
-    return replace(track, values=values)
+def _is_enriched(
+    windows: dict[str, np.ndarray], marks: dict[str, Library], raised: np.ndarray, controlled: bool
+) -> bool:
+    """Pile-ups and amplified regions raise all marks alike. Regulatory elements do not."""
+    main = next(iter(marks))
+    own, levels, expected = windows[main], marks[main].levels, raised
+    if has_both := PRIMING in marks and PROMOTER in marks:
+        mono, tri = (windows[mark] / marks[mark].levels.background for mark in (PRIMING, PROMOTER))
+        expected = np.maximum(np.minimum(mono, tri), raised)
+    high = own > _ENRICHED_FOLD * levels.background * expected
+    enriched = levels.poisson_z(own[high], WINDOW, expected[high]) > _ENRICHED_Z
+    least = _LEAST_ENRICHED_SHARE if has_both or controlled else _LEAST_ENRICHED_SHARE_ALONE
+    return bool(enriched.sum() > least * len(own))

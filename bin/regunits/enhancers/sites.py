@@ -1,4 +1,4 @@
-"""Sites of known class, to train and test models on (5.8)."""
+"""Sites of known class, to train and test models on (Ramisch 2019, §5.8)."""
 
 import numpy as np
 import pandas as pd

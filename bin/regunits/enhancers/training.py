@@ -15,8 +15,10 @@ from regunits.enhancers.forest import from_sklearn
 from regunits.enhancers.levels import Levels
 from regunits.enhancers.rings import RING_BINS, Rings
 from regunits.enhancers.sites import ACTIVE_PROMOTER, ENHANCER
-from regunits.model import Forest, Model
+from regunits.marks import ACCESSIBILITY, ACTIVITY, PRIMING, PROMOTER
+from regunits.model import MAIN_MARKS, Forest, Model
 
+# The numbers here were chosen by judgement, and checked on the test across cell types.
 _ROWS = 60_000  # simulated sites, for a share of 1
 # Hard negatives get more than their share of a genome, because plain background is soon learnt.
 _ACTIVE_MIX = {
@@ -27,15 +29,17 @@ _ACTIVE_MIX = {
     sites.INTRAGENIC: 0.12,
     sites.INTERGENIC: 0.50,
 }
-# Enhancers that keep their H3K4me1 but at most a quarter of their H3K27ac count as inactive.
-_PRIMED_SHARE, _PRIMED_ACETYLATION = 0.08, 0.25
+# Enhancers that keep their other marks, but at most a quarter of their H3K27ac or of their
+# accessibility, count as inactive.
+_PRIMED_SHARE, _PRIMED_ACTIVITY = 0.08, 0.25
 _ENHANCER_MIX = {ENHANCER: 0.55, ACTIVE_PROMOTER: 0.45}
 # Beside a promoter, H3K4me3 gives way to H3K4me1, as at an enhancer. Labelled sites are centres,
 # so such flanks are added: promoters as seen from this many bp away.
 _FLANK_SHARE, _FLANK_DISTANCE = 0.2, (1000, 2500)
 
 _DEPTHS = (0.05, 4.0)  # background fragments per bin
-_FOLDS = {"H3K27ac": (6, 100), "H3K4me1": (4, 40), "H3K4me3": (12, 200)}  # strong ÷ background
+_FOLDS = {ACTIVITY: (6, 100), PRIMING: (4, 40), PROMOTER: (12, 200)}  # strong ÷ background
+_FOLDS |= dict.fromkeys(ACCESSIBILITY, (6, 100))
 _FOLDS_OF_OTHERS = (3, 20)
 _LEVEL_ERROR = 0.3  # SD of the log of a sample's strong level, which depends on its peak density
 _MOST_LEAVES = 128
@@ -46,18 +50,18 @@ Sample = Mapping[str, Rings]
 def train_rings(
     sample: Sample, labels: np.ndarray, trees: int, seed: int, threads: int = 1
 ) -> Model:
-    """`sample` has a column per site, and `labels` each site's class."""
+    """`sample` has a column per site, with the main mark first; `labels` is each site's class."""
     rng = np.random.default_rng(seed)
 
     def drawn(mix: dict[str, float]) -> tuple[Sample, np.ndarray]:
         rows = sites.draw(labels, mix, _ROWS, rng)
         return {mark: own.at(rows) for mark, own in sample.items()}, labels[rows]
 
-    def fit(real: Sample, positive: np.ndarray, decoys: Sample) -> Forest:
+    def fit(real: Sample, positive: np.ndarray, *decoys: Sample) -> Forest:
         """`positive` is per real site. Decoys are negatives."""
         features = [
             rings.features({mark: _resequence(mark, own, rng) for mark, own in part.items()})
-            for part in (real, decoys)
+            for part in (real, *decoys)
         ]
         table = np.vstack([np.column_stack(list(part.values())) for part in features])
         forest = RandomForestClassifier(
@@ -71,24 +75,27 @@ def train_rings(
         return from_sklearn(forest, tuple((name, 0) for name in features[0]))
 
     real, label = drawn(_ACTIVE_MIX)
-    enhancers, _ = drawn({ENHANCER: _PRIMED_SHARE})
-    active = fit(real, np.isin(label, list(_ENHANCER_MIX)), _primed(enhancers, rng))
+    needed = [mark for mark in sample if mark in MAIN_MARKS]
+    primed = [_primed(drawn({ENHANCER: _PRIMED_SHARE})[0], mark, rng) for mark in needed]
+    active = fit(real, np.isin(label, list(_ENHANCER_MIX)), *primed)
+    if PROMOTER not in sample:  # the other marks do not tell promoters apart, but genes do
+        return Model("rings", tuple(sample), active, Forest.certain(active.features))
     real, label = drawn(_ENHANCER_MIX)
     promoters, _ = drawn({ACTIVE_PROMOTER: _FLANK_SHARE})
     enhancer = fit(real, label == ENHANCER, _flanks(promoters, rng))
     return Model("rings", tuple(sample), active, enhancer)
 
 
-def _primed(enhancers: Sample, rng: np.random.Generator) -> Sample:
-    own = enhancers["H3K27ac"]
-    lost = 1 - rng.uniform(0, _PRIMED_ACETYLATION, len(own.means[0]))
+def _primed(enhancers: Sample, mark: str, rng: np.random.Generator) -> Sample:
+    own = enhancers[mark]
+    lost = 1 - rng.uniform(0, _PRIMED_ACTIVITY, len(own.means[0]))
     means = own.means - lost * np.maximum(own.means - own.levels.background, 0)
-    return {**enhancers, "H3K27ac": replace(own, means=means)}
+    return {**enhancers, mark: replace(own, means=means)}
 
 
 def _flanks(promoters: Sample, rng: np.random.Generator) -> Sample:
     nearest, farthest = _FLANK_DISTANCE
-    distance = rng.uniform(nearest, farthest, len(promoters["H3K27ac"].means[0]))
+    distance = rng.uniform(nearest, farthest, len(promoters[PROMOTER].means[0]))
     return {mark: own.seen_from(distance) for mark, own in promoters.items()}
 
 

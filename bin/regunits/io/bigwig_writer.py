@@ -14,6 +14,7 @@ import deflate
 import numpy as np
 
 from regunits.intervals import expand_ranges
+from regunits.jit import kernel
 from regunits.track import Track
 
 _BIGWIG, _NAME_TREE, _BLOCK_TREE = 0x888FFC26, 0x78CA8C91, 0x2468ACE0  # magic numbers
@@ -65,17 +66,17 @@ def _run_blocks(track: Track) -> Iterator[Block]:
 def _summaries(track: Track) -> Iterator[np.ndarray]:
     """Each zoom level's minimum, maximum, sum and sum of squares, made from the level below."""
     offsets, size = track.genome.offsets(track.bin_size), track.bin_size
-    columns = [track.values] * 3 + [np.square(track.values, dtype=np.float32)]
     factors = [track.scale, track.scale, track.scale * size, track.scale**2 * size]
     below = None
     for bins in _ZOOMS:
         sequence, k = expand_ranges(0 * offsets[1:], -(-np.diff(offsets) // bins))
         first = offsets[sequence] + k * bins
-        groups, below = first if below is None else below.searchsorted(first), first
-        columns = [
-            reduction.reduceat(column, groups, dtype=dtype)
-            for (reduction, dtype), column in zip(_REDUCTIONS, columns, strict=True)
-        ]
+        if below is None:
+            columns = list(_summarise(track.values, np.append(first, offsets[-1])))
+        else:
+            groups = below.searchsorted(first)
+            columns = [by.reduceat(c, groups) for by, c in zip(_REDUCTIONS, columns, strict=True)]
+        below = first
         zoom = np.empty(len(first), _SUMMARY)
         zoom["sequence"], zoom["start"] = sequence, k * bins * size
         zoom["bases"] = np.diff(first, append=offsets[-1]) * size
@@ -84,7 +85,26 @@ def _summaries(track: Track) -> Iterator[np.ndarray]:
         yield zoom
 
 
-_REDUCTIONS = ((np.minimum, None), (np.maximum, None), (np.add, np.float32), (np.add, None))
+_REDUCTIONS = (np.minimum, np.maximum, np.add, np.add)
+
+
+@kernel(fastmath=True)
+def _summarise(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The four statistics of the values between each two `edges`, with no copy of the track."""
+    found = np.empty((4, len(edges) - 1), np.float32)
+    for group in range(len(edges) - 1):
+        part = values[edges[group] : edges[group + 1]]
+        low, high, total, squares = part[0], part[0], np.float32(0), np.float32(0)
+        for i in range(len(part)):
+            low, high, value = min(low, part[i]), max(high, part[i]), np.float32(part[i])
+            total, squares = total + value, squares + value * value
+        found[0, group], found[1, group], found[2, group], found[3, group] = (
+            low,
+            high,
+            total,
+            squares,
+        )
+    return found
 
 
 def _totals(zoom: np.ndarray) -> tuple[float, ...]:

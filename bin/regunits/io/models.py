@@ -1,5 +1,6 @@
 """Enhancer models, and the normalised tracks that some of them read, as array files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from regunits.errors import InputError
 from regunits.io.arrays import load_arrays, save_arrays
 from regunits.io.rds import read_published_model
-from regunits.model import Coded, Distribution, Forest, Model, Normalised
+from regunits.model import Coded, Distribution, Forest, Model, Normalised, bundled_path
 
 _VERSION = 1
 
@@ -53,6 +54,11 @@ def read_model(path: Path) -> Model:
         )
     except (KeyError, ValueError) as error:
         raise InputError(f"this model is damaged ({error}). Train it again.", path) from None
+
+
+def bundled_model(marks: tuple[str, ...]) -> Model:
+    """The one that reads these `model_marks`."""
+    return replace(read_model(bundled_path(marks)), marks=marks)
 
 
 def _checked(forest: Forest) -> Forest:

@@ -1,12 +1,21 @@
-"""BED files of accessible regions and of labelled sites."""
+"""Files of sites: accessible regions, labelled sites, and transcription starts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from regunits.errors import InputError, a_few
+from regunits.genome import Genome
 from regunits.io.bed import read_bed
+from regunits.io.genes.stored import load_genes
+
+
+def read_transcripts(genes: Path, genome: Genome) -> pd.DataFrame:
+    """The transcripts on the genome, from the file that `read_genes` wrote."""
+    annotation = load_genes(genes)
+    return replace(annotation, exons=annotation.exons[:0]).on(genome).transcripts
 
 
 def read_accessible(path: Path) -> pd.DataFrame:

@@ -19,12 +19,24 @@ class Peaks:
 
 
 @dataclass(frozen=True)
+class PromoterZone:
+    """Enhancers without H3K4me3"""
+
+    promoter_distance: int = option(
+        2000,
+        "Without H3K4me3, sites less than this many bp from a start in --gtf are promoters",
+        minimum=0,
+        maximum=100_000,
+    )
+
+
+@dataclass(frozen=True)
 class Candidates:
     """Dynamic enhancers: sites to test"""
 
     weak_probability: float = option(
         0.02,
-        "Besides peaks, test H3K27ac at sites that reach this probability in any sample",
+        "Besides peaks and enriched sites, test those that reach this probability in any sample",
         minimum=0.01,
         maximum=1,
     )

@@ -33,7 +33,7 @@ class Training:
 
     recipe: str = option("rings", "Ours, or the CRUP paper's", choices=("rings", "paper"))
     marks: str = option(
-        "auto", "How many marks; auto takes six if there are", choices=("auto", "3", "6")
+        "auto", "Marks to read, such as H3K27ac,H3K4me3; 3 or 6 for the paper's; auto for all"
     )
     trees: int = option(70, "Trees in each forest", minimum=1, maximum=2000)
     flanking_bins: int = option(5, "Bins on each side (paper recipe)", minimum=0, maximum=10)

@@ -4,12 +4,14 @@ import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from regunits.errors import InputError, a_few, raise_all
 from regunits.genome import Genome, natural_key, not_excluded
 from regunits.io.sheet import Row
 from regunits.marks import CONTROL, HIC, RNA
+from regunits.plan.sharing import USEFUL_MARKS, share_controls, share_study_marks
 from regunits.plan.study import Library, Sample
 from regunits.plan.task import File
 
@@ -43,6 +45,8 @@ def group_samples(rows: list[Row], libraries: dict[str, Library], sheet: str) ->
     if len(by_sample) > MAX_SAMPLES:
         raise InputError(f"has {len(by_sample):,} samples; the limit is {MAX_SAMPLES:,}.", sheet)
     samples = [_sample(own, libraries) for own in by_sample.values()]
+    inputs = {name: _pool(own, libraries, CONTROL) for name, own in by_sample.items()}
+    samples = share_study_marks(share_controls(samples, inputs))
     faults = [InputError(f, sheet, r.line) for r in rows if r.file for f in _misfits(r, libraries)]
     faults += [InputError(fault, sheet) for sample in samples for fault in _mixed_pools(sample)]
     raise_all([str(fault) for fault in faults])
@@ -50,11 +54,15 @@ def group_samples(rows: list[Row], libraries: dict[str, Library], sheet: str) ->
     return samples
 
 
-def _sample(rows: list[Row], libraries: dict[str, Library]) -> Sample:
-    def pool(mark: str, column: str = "file") -> list[Library]:
-        files = {getattr(row, column) for row in rows if row.mark == mark} - {""}
-        return sorted((libraries[file] for file in files), key=lambda library: library.name)
+def _pool(
+    rows: list[Row], libraries: dict[str, Library], mark: str, column: str = "file"
+) -> list[Library]:
+    files = {getattr(row, column) for row in rows if row.mark == mark} - {""}
+    return sorted((libraries[file] for file in files), key=lambda library: library.name)
 
+
+def _sample(rows: list[Row], libraries: dict[str, Library]) -> Sample:
+    pool = partial(_pool, rows, libraries)
     marks = dict.fromkeys(row.mark for row in rows if row.file)
     chip = {mark: pool(mark) for mark in marks if mark not in (RNA, HIC, CONTROL)}
     # An `Input` row is the control of the sample's marks that name none.
@@ -91,11 +99,19 @@ def _mixed_pools(sample: Sample) -> Iterator[str]:
 
 
 def _note_shared_files(rows: list[Row]) -> None:
-    users = defaultdict(set)
+    """One mark for one condition's samples, or for every condition, is a way to share it."""
+    users = defaultdict(list)
     for row in rows:
         if row.file and row.mark not in (CONTROL, HIC):
-            users[row.file].add(f"{row.sample} {row.mark}")
-    if shared := [" = ".join(sorted(names)) for names in users.values() if len(names) > 1]:
+            users[row.file].append(row)
+    groups = (1, len({row.condition for row in rows}))
+
+    def is_odd(own: list[Row]) -> bool:
+        marks, conditions = {row.mark for row in own}, {row.condition for row in own}
+        return len(marks) > 1 or not marks <= set(USEFUL_MARKS) or len(conditions) not in groups
+
+    names = [sorted({f"{r.sample} {r.mark}" for r in own}) for own in users.values() if is_odd(own)]
+    if shared := [" = ".join(own) for own in names if len(own) > 1]:
         log.warning("Some rows name the same file: %s. Is that meant?", a_few(shared))
 
 

@@ -1,20 +1,27 @@
-"""Predicting each sample's enhancers, after normalising it if the model asks for that."""
+"""Predicting each sample's enhancers from the marks that are there, and listing sites to test."""
 
 import logging
 
 from regunits.errors import InputError, a_few
+from regunits.findings import note
 from regunits.io.models import read_model
-from regunits.marks import ACCESSIBILITY, ACTIVITY, PROMOTER
-from regunits.model import CORE_MARKS
-from regunits.options.enhancers import Candidates, Peaks
+from regunits.marks import ACCESSIBILITY, PROMOTER
+from regunits.model import MAIN_MARKS, Model, model_marks
+from regunits.options.enhancers import Candidates, Peaks, PromoterZone
+from regunits.plan.genes import GENES
+from regunits.plan.sharing import USEFUL_MARKS, mark_to_compare, repeats, sources, with_lent
 from regunits.plan.study import GENOME, Sample, Study
 from regunits.plan.task import File, Out
 
 log = logging.getLogger(__name__)
 
 SITES = File("scratch/sites.tsv")
+_MODEL = File("scratch/model.npz")
 _PART = "Enhancer prediction (CRUP)"
+_AS_TRACKS = "as reads, bigWig or bedGraph"
 _MOST_GRID_ROWS = 24
+
+Sources = dict[str, dict[str, list[Sample]]]  # by mark and sample: whose libraries serve it
 
 
 def probability_of(sample: str) -> File:
@@ -26,60 +33,84 @@ def peaks_of(sample: str) -> File:
 
 
 def compared_mark(study: Study) -> str:
-    """The mark whose counts are compared: the first that all samples with tracks have, or ""."""
-    tracks = [marks for sample in study.samples if (marks := sample.tracks())]
-    shared = (mark for mark in (ACTIVITY, *ACCESSIBILITY) if all(mark in own for own in tracks))
-    return next(shared, "") if tracks else ""
+    """The mark whose counts are compared, or "". The samples with its track are the columns."""
+    marks = {mark for sample in study.samples for mark in sample.tracks()}
+    others = sorted(marks - set(MAIN_MARKS)) if study.file("regions") else []
+    return mark_to_compare(study.samples, (*MAIN_MARKS, *others))
 
 
 def plan(study: Study) -> None:
-    if not study.allowed("crup"):
+    if not study.allowed("crup") or study.file("counts"):
+        return
+    main = compared_mark(study)
+    _check_replicates(study.samples, main)
+    if study.file("regions"):
         return
     given = read_model(study.staged["model"]) if study.file("model") else None
-    marks = given.marks if given else CORE_MARKS
-    samples = _samples_to_predict(study, marks)
-    if not samples:
+    if not main:
+        _skip(study, given)
         return
+    compared = [sample for sample in study.samples if main in sample.tracks()]
+    served = _marks_for_all(study, compared, main, given)
+    samples = [with_lent(s, {mark: by[s.name] for mark, by in served.items()}) for s in compared]
     model = study.file("model")
     if model and study.staged["model"].is_dir():
-        study.add("import_model", "model", folder=model, model=Out("scratch/model.npz"))
-        model = File("scratch/model.npz")
+        study.add("import_model", "model", folder=model, model=Out(_MODEL))
+        model = _MODEL
+    genes = GENES if study.file("gtf") else None
     for sample in samples:
-        _add_tasks(study, sample, marks, model, normalise=bool(given and given.targets))
+        _add_prediction(study, sample, served, model, bool(given and given.targets))
+    openness = next((mark for mark in ACCESSIBILITY if mark in served and mark != main), "")
     study.add(
         "list_sites",
         "all",
         genome=GENOME,
         peaks=[peaks_of(sample.name) for sample in samples],
         probability={sample.name: probability_of(sample.name) for sample in samples},
+        main_mark=main,
+        tracks={sample.name: sample.tracks()[main] for sample in samples},
+        controls={sample.name: sample.control_tracks().get(main) for sample in samples},
+        accessibility={sample.name: sample.tracks().get(openness) for sample in samples},
         h3k4me3={sample.name: sample.tracks().get(PROMOTER) for sample in samples},
+        genes=genes,
+        blacklist=study.file("blacklist"),
         sites=Out(SITES),
         options=study.options(Candidates),
+        zone=study.options(PromoterZone),
     )
-    if bare := [s.name for s in samples if not set(marks) <= set(s.controls)]:
-        log.info(f"No control for {a_few(bare)}: amplified regions may pass for enhancers.")
+    if PROMOTER not in served and not genes:
+        study.skip(
+            "Telling enhancers from promoters",
+            f"The results are active sites of both kinds. Give --gtf, or add {PROMOTER}.",
+        )
+    if main not in ACCESSIBILITY and (bare := [s.name for s in samples if main not in s.controls]):
+        log.info(f"No control for {a_few(bare)}: pile-ups of reads may pass for enhancers.")
 
 
-def _add_tasks(
-    study: Study, sample: Sample, marks: tuple[str, ...], model: File | None, normalise: bool
+def _add_prediction(
+    study: Study, sample: Sample, served: Sources, model: File | None, normalise: bool
 ) -> None:
     name = sample.name
     shared = {
-        "tracks": {mark: sample.tracks()[mark] for mark in marks},
-        "controls": {mark: pool for mark, pool in sample.control_tracks().items() if mark in marks},
+        "tracks": sample.tracks(),
+        "controls": sample.control_tracks(),
         "genome": GENOME,
         "model": model,
     }
     normalised = f"scratch/normalised/{name}.npz"
     if normalise:
         study.add("normalise_sample", name, **shared, normalised=Out(normalised))
+    lenders = {mark: [s.name for s in by[name] if s.name != name] for mark, by in served.items()}
     study.add(
         "predict_enhancers",
         name,
         sample=name,
         **shared,
+        main_mark=next(iter(served)),
         normalised=File(normalised) if normalise else None,
-        quality=study.product(f"scratch/quality/{name}.json"),
+        quality=_assessment(study, name),
+        lent_quality={mark: [_assessment(study, s) for s in own] for mark, own in lenders.items()},
+        genes=GENES if study.file("gtf") and PROMOTER not in served else None,
         blacklist=study.file("blacklist"),
         probability=Out(probability_of(name)),
         bigwig=Out(f"enhancers/{name}.probability.bw"),
@@ -87,33 +118,66 @@ def _add_tasks(
         clusters=Out(f"enhancers/{name}.clusters.bed"),
         profiles=Out(f"enhancers/{name}.profiles.tsv"),
         options=study.options(Peaks),
+        zone=study.options(PromoterZone),
     )
 
 
-def _samples_to_predict(study: Study, marks: tuple[str, ...]) -> list[Sample]:
-    """Those with ChIP-seq, which must all have every mark, unless none is meant for CRUP."""
-    chip = [sample for sample in study.samples if sample.chip]
-    complete = [sample for sample in chip if set(marks) <= set(sample.tracks())]
-    needs = f"{', '.join(marks)} as reads, bigWig or bedGraph"
-    if complete and len(complete) == len(chip):
-        return complete
-    if not chip and study.requested("crup"):
-        raise InputError(f"--analyses crup needs a sample sheet with {needs}.")
-    if chip and (complete or _is_meant_for_crup(study, chip, marks)):
-        raise InputError(
-            f"The enhancer model needs {needs} for every sample. Add the missing rows, drop those "
-            f"samples, or leave crup out of --analyses.\n{mark_grid(chip, marks)}"
-        )
-    study.skip(_PART, f"Give every sample {needs}.")
-    return []
+def _assessment(study: Study, sample: str) -> File | None:
+    return study.product(f"scratch/quality/{sample}.json")
 
 
-def _is_meant_for_crup(study: Study, samples: list[Sample], marks: tuple[str, ...]) -> bool:
-    """Asked for by an option; or reads of the model's marks alone, too few for CsreHMM."""
-    if study.requested("crup") or study.file("model"):
-        return True
-    only_these = all(s.tracks() and set(s.chip) <= set(marks) for s in samples)
-    return only_these and len(study.conditions) < 3 and not study.file("erna")
+def _marks_for_all(study: Study, compared: list[Sample], main: str, given: Model | None) -> Sources:
+    """The model's marks, the main one first; then accessibility, if every sample can have it."""
+    wanted = dict.fromkeys((*USEFUL_MARKS, *(given.marks if given else ())))
+    found = {mark: sources(mark, compared, study.samples) for mark in wanted}
+    complete = [mark for mark in found if len(found[mark]) == len(compared)]
+    marks = given.marks if given else model_marks(complete, main)
+    as_peaks = any(main in sample.chip and main not in sample.tracks() for sample in study.samples)
+    if as_peaks or marks[0] != main or not set(marks) <= set(complete):
+        raise _incomplete(study, marks)
+    if marks[0] not in ACCESSIBILITY and not (given and given.recipe == "paper"):
+        marks += tuple(mark for mark in ACCESSIBILITY if mark in complete)[:1]
+    served = {mark: found[mark] for mark in marks}
+
+    log.info(f"Enhancers are predicted from {', '.join(marks)}.")
+    for mark, own in found.items():
+        if own and mark not in complete and not given:
+            lacking = a_few(sample.name for sample in compared if sample.name not in own)
+            log.info(f"{mark} is not used, so that all are treated alike: {lacking} lacks it.")
+    used = {s.name for by in served.values() for lenders in by.values() for s in lenders}
+    for sample in study.samples:
+        if sample.name not in used and set(sample.tracks()) & set(USEFUL_MARKS):
+            message = f"{sample.name} has no {main}, so it gets no enhancers and is not compared."
+            note("missing_mark", sample.name, message)
+    return served
+
+
+def _check_replicates(samples: list[Sample], mark: str) -> None:
+    for group in repeats(samples, mark) if mark else ():
+        names = a_few(sample.name for sample in group)
+        if len({sample.condition for sample in group}) < len(group):
+            raise InputError(
+                f"{names} name the same {mark} file, which would pass for replicates. Give each "
+                "sample its own file, or keep one of them."
+            )
+        note("same_file", names, f"{names} name the same {mark} file. Is that meant?")
+
+
+def _skip(study: Study, given: Model | None) -> None:
+    needs = f"{', '.join(MAIN_MARKS[:-1])} or {MAIN_MARKS[-1]} {_AS_TRACKS}"
+    if given and any(sample.chip for sample in study.samples):
+        raise _incomplete(study, given.marks)
+    if study.requested("crup"):
+        raise InputError(f"--analyses crup needs a sample sheet with {needs}, or --regions.")
+    study.skip(_PART, f"Give {needs}.")
+
+
+def _incomplete(study: Study, marks: tuple[str, ...]) -> InputError:
+    grid = mark_grid([sample for sample in study.samples if sample.chip], marks)
+    return InputError(
+        f"The enhancer model needs {', '.join(marks)} {_AS_TRACKS} for every sample. Add the "
+        f"missing rows, drop those samples, or leave crup out of --analyses.\n{grid}"
+    )
 
 
 def mark_grid(samples: list[Sample], marks: tuple[str, ...]) -> str:
