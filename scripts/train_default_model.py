@@ -12,7 +12,7 @@ import pandas as pd
 
 from regunits.enhancers import sites
 from regunits.enhancers.evaluation import area_under_pr
-from regunits.enhancers.levels import Levels, measure_levels
+from regunits.enhancers.levels import WINDOW, Levels, measure_levels
 from regunits.enhancers.predict import RingScorer
 from regunits.enhancers.rings import RADII, RING_BINS, Rings
 from regunits.enhancers.training import train_rings
@@ -65,6 +65,13 @@ def read_sites(data: Path) -> pd.DataFrame:
     return table.assign(label=label, sure=~doubtful)
 
 
+def levels_of(halves: np.ndarray) -> Levels:
+    """The table has no bins, so noise is taken from how the halves of quiet windows differ."""
+    means = halves.mean(axis=1)
+    quiet = halves[means <= np.quantile(means[means > 0], 0.8)]
+    return measure_levels(means, WINDOW / 2 * np.sum(np.diff(quiet) ** 2) / quiet.sum())
+
+
 def rings_of(table: pd.DataFrame, mark: str) -> Rings:
     """From the means of nested windows, with the levels of each site's own cell type."""
     sums = table[[f"{mark}_{2 * radius}" for radius in RADII]].to_numpy().T * RING_BINS.cumsum(0)
@@ -74,7 +81,7 @@ def rings_of(table: pd.DataFrame, mark: str) -> Rings:
     for rows in table.groupby("cell").indices.values():
         labels = table["label"].to_numpy(str)[rows]
         drawn = sites.draw(labels, GENOME_MIX, 400_000, np.random.default_rng(0))
-        levels[rows] = astuple(measure_levels(halves[rows[drawn]]))
+        levels[rows] = astuple(levels_of(halves[rows[drawn]]))
     return Rings(means, Levels(*levels.T))
 
 

@@ -11,13 +11,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from regunits.binned import Binned, chunks
+from regunits.quality.noise import fragment_unit
+from regunits.track import Track
 
 # The numbers here are chosen by judgement.
 WINDOW = 20  # bins in the windows that levels are measured on
 BLOCK = 10  # windows in the blocks that count as sequenced or not
 _STRAY = 0.01  # a block with less than this share of a typical block's reads is not sequenced
 _STRONG_SHARE = 0.01  # of windows; their geometric mean is steadier than any one quantile
-_MOST_DISPERSION = 3.0  # of read counts; more means that the windows hold peaks, not background
+_NOISE_BLOCKS, _NOISE_STRETCHES = 30, 200  # noise is measured on so many stretches of 600 kb
 _LEAST_BACKGROUND = 0.01  # fragments per bin
 _LOCAL_REACH = 5  # blocks on each side that give a local background
 _LOCAL_TOLERANCE = 1.2  # a background may vary so many fold before it counts as raised
@@ -63,20 +65,22 @@ def sequenced(libraries: Iterable[np.ndarray]) -> np.ndarray:
     return np.repeat(share > _STRAY * typical, BLOCK)
 
 
-def measure_levels(halves: np.ndarray, reads: bool = False) -> Levels:
-    """From the `half_windows` of the sequenced genome. `reads` says that values are counts."""
-    means = (halves[:, 0] + halves[:, 1]) / 2
-    if not means.any():
+def fragment_of(track: Binned, halves: np.ndarray) -> float:
+    """What one independent fragment adds to the track, from its noise where it has reads."""
+    length = _NOISE_BLOCKS * BLOCK * WINDOW
+    filled = np.unique(np.flatnonzero(sequenced([halves])[::BLOCK]) // _NOISE_BLOCKS)
+    starts = length * filled[:: len(filled) // _NOISE_STRETCHES + 1]
+    values = np.concatenate([track.values[:0], *(track.values[i : i + length] for i in starts)])
+    unit = fragment_unit(Track(track.genome, values, "signal"))
+    return max(unit, 1.0) if track.unit == "fragments" else unit
+
+
+def measure_levels(windows: np.ndarray, fragment: float) -> Levels:
+    """From the mean of each window of the sequenced genome, and `fragment_of` the track."""
+    if not windows.any():
         return Levels(1.0, 1.0, 1.0)
-    # Given their sum, two halves of background differ only by sampling.
-    ranked = np.sort(means)
-    filled = ranked[ranked.searchsorted(np.zeros(1, ranked.dtype), "right")[0] :]
-    quiet = np.compress(means <= filled[int(0.8 * (len(filled) - 1))], halves, axis=0).astype(float)
-    fragment = WINDOW / 2 * np.sum((quiet[:, 0] - quiet[:, 1]) ** 2) / quiet.sum()
-    median, top = ranked[len(means) // 2], ranked[int((1 - _STRONG_SHARE) * len(means)) :]
-    fragment = max(fragment, 1e-4 * float(means.max()))  # a smoothed track may show no noise
-    if reads:
-        fragment = min(fragment, _MOST_DISPERSION)
+    ranked = np.sort(windows)
+    median, top = ranked[len(ranked) // 2], ranked[int((1 - _STRONG_SHARE) * len(ranked)) :]
     # The median of shallow counts moves in steps, so take the mean of the windows around it.
     background = ranked[ranked <= 2 * median + 3 * fragment / WINDOW].mean(dtype=float)
     strong = np.exp(np.log(top[top > 0]).mean(dtype=float))
@@ -86,7 +90,7 @@ def measure_levels(halves: np.ndarray, reads: bool = False) -> Levels:
 def library_levels(track: Binned) -> Levels:
     """Of one library by itself."""
     halves = half_windows(track)
-    return measure_levels(halves[sequenced([halves])], track.unit == "fragments")
+    return measure_levels(halves.mean(axis=1)[sequenced([halves])], fragment_of(track, halves))
 
 
 def local_background(windows: np.ndarray, background: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,11 @@ from regunits.model import Model, Normalised
 # All set on simulations, or chosen by judgement.
 _CANDIDATE_FOLD = 2.0  # of the main mark or H3K4me1 in 1 kb. Below it the probability is 0
 _EVIDENCE = (2.0, 3.5)  # standard deviations of the main mark at which a bin has none, and enough
+_UNEVEN = 1.5  # times its usual level that background may reach, if no H3K4me1 bears a site out
 _SCREEN_REACH = 5  # bins
+# Where there is next to no background, stray reads pass that fold. So a candidate also needs this
+# share of a strong peak, and so many fragments.
+_CANDIDATE_SHARE, _CANDIDATE_FRAGMENTS = 0.02, 2.5
 _PROMOTER_FLANK = 2000  # bp beyond a promoter that its marks may spread
 
 Scored = tuple[np.ndarray, np.ndarray]  # sorted bins, and their probabilities
@@ -126,7 +131,8 @@ class RingScorer:
         sample = {mark: sample[mark] for mark in self._marks}
         features, main = rings.features(sample), sample[self._marks[0]]
         radii = (250, 500) if self._marks[0] in ACCESSIBILITY else (500, 1000)
-        evidence = np.maximum(*map(main.poisson_z, radii))
+        expected = 1.0 if PRIMING in sample else _UNEVEN
+        evidence = np.maximum(*(main.poisson_z(radius, expected) for radius in radii))
         raised = [
             sample[mark].within(500)[0] > _CANDIDATE_FOLD * sample[mark].levels.background
             for mark in _screened(self._marks)
@@ -140,11 +146,13 @@ def _screened(marks: tuple[str, ...]) -> list[str]:
 
 
 def _screen(signal: Signal, stretch: slice) -> np.ndarray:
-    """Cheaply, a superset of the bins that `RingScorer` finds raised."""
+    """Cheaply, the bins that are worth scoring."""
     passed = np.zeros(stretch.stop - stretch.start, bool)
     for library in (signal.marks[mark] for mark in _screened(tuple(signal.marks))):
         values = library.values[stretch.start - _SCREEN_REACH : stretch.stop + _SCREEN_REACH]
-        least = _CANDIDATE_FOLD * library.levels.background * 2 * _SCREEN_REACH
+        background, strong, fragment = astuple(library.levels)
+        mean = max(_CANDIDATE_FOLD * background, _CANDIDATE_SHARE * strong)
+        least = max(mean * 2 * _SCREEN_REACH, _CANDIDATE_FRAGMENTS * fragment)
         passed |= running_sum(values, _SCREEN_REACH) > least
     return stretch.start + np.flatnonzero(passed)
 

@@ -54,8 +54,8 @@ class Rings:
         rings, bins = np.count_nonzero(radius >= RADII), 2 * radius // BIN_SIZE
         return (self.means[:rings] * RING_BINS[:rings]).sum(axis=0) / bins, bins
 
-    def poisson_z(self, radius: int) -> np.ndarray:
-        return self.levels.poisson_z(*self.within(radius))
+    def poisson_z(self, radius: int, expected: float = 1.0) -> np.ndarray:
+        return self.levels.poisson_z(*self.within(radius), expected)
 
     def seen_from(self, distance: np.ndarray) -> "Rings":
         """The rings `distance` bp beside each site, if its signal is symmetric and then fades."""

@@ -11,6 +11,7 @@ from regunits.enhancers.levels import (
     BLOCK,
     WINDOW,
     Levels,
+    fragment_of,
     half_windows,
     local_background,
     measure_levels,
@@ -95,20 +96,19 @@ def measure_signal(
     halves = {key: half_windows(track) for key, track in tracks.items()}
     covered = sequenced(halves.values())
     covered[listed // WINDOW] = False
+    fragments = {key: fragment_of(track, halves[key]) for key, track in tracks.items()}
+    means = {key: (own[:, 0] + own[:, 1])[covered] / 2 for key, own in halves.items()}
+    del halves
     measured, biases = {}, {}
     for key in {id(control) for control in controls.values()}:
-        own, track = np.compress(covered, halves[key], axis=0), tracks[key]
-        means = (own[:, 0] + own[:, 1]) / 2
-        levels = measure_levels(np.compress(means > 0, own, axis=0), track.unit == "fragments")
-        measured[key] = Library(track.values, levels)
-        biases[key] = levels.bias(means, WINDOW)[:, None]
+        levels = measure_levels(means[key][means[key] > 0], fragments[key])
+        measured[key] = Library(tracks[key].values, levels)
+        biases[key] = levels.bias(means[key], WINDOW)
     libraries, windows = {}, {}
     for mark, track in marks.items():
-        own = np.compress(covered, halves[id(track)], axis=0)
-        own /= biases.get(id(controls.get(mark)), 1)
-        levels = _steadied(mark, measure_levels(own, track.unit == "fragments"), len(own))
+        own = windows[mark] = means[id(track)] / biases.get(id(controls.get(mark)), 1)
+        levels = _steadied(mark, measure_levels(own, fragments[id(track)]), len(own))
         libraries[mark] = Library(tracks[id(track)].values, levels)
-        windows[mark] = (own[:, 0] + own[:, 1]) / 2
 
     levels = libraries[main].levels
     everywhere = np.full(len(covered), levels.background, np.float32)
