@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pybigtools
 from xopen import xopen
 
@@ -20,6 +21,7 @@ FRAGMENTS_PER_BIN = 0.9  # 50 M reads on GENOME
 
 def run(scratch: Path) -> Iterator[Result]:
     yield from _alignments(scratch)
+    yield from _fragments(scratch)
     yield from _signal(scratch)
     yield from _rna(scratch)
 
@@ -38,6 +40,8 @@ def _alignments(scratch: Path) -> Iterator[Result]:
         words = "--bam", bam, "--outFileName", scratch / "coverage.bw", "--binSize", BIN_SIZE
         deeptools = command("bamCoverage", *words, "--extendReads", "--centerReads")
         yield Result(f"Count {reads} reads, BAM", count(bam, repeats=2), "bamCoverage", deeptools)
+        if genome == MEDIUM:
+            yield _long_sam(bam, scratch)
         for path in bam, cram, sam:
             work = f"Count {reads} reads, {path.suffix[1:].upper()}"
             floor = command("samtools", "view", "-c", path, repeats=2)
@@ -51,6 +55,40 @@ def _alignments(scratch: Path) -> Iterator[Result]:
     note = f"{one.wall / two.wall:.2f}× as fast as one thread"
     yield Result("The same on two threads", two, "samtools view -c", floor, note)
     bam.unlink()
+
+
+def _long_sam(bam: Path, scratch: Path) -> Result:
+    joined, sam = scratch / "joined.bam", scratch / "joined.sam"
+    _samtools("cat", "-o", joined, *[bam] * 4)
+    _samtools("view", "-h", "-o", sam, joined)
+    words = "--alignments", sam, "--track", scratch / "track.npz"
+    floor = command("samtools", "view", "-c", sam, repeats=2)
+    ours = command(REGUNITS, "count_reads", *words, repeats=2)
+    joined.unlink()
+    sam.unlink()
+    return Result("Count 10 M reads, SAM", ours, "samtools view -c", floor)
+
+
+def _fragments(scratch: Path) -> Iterator[Result]:
+    rng, path = np.random.default_rng(4), scratch / "fragments.bed.gz"
+    barcodes = np.array(["".join(bases) for bases in rng.choice(list("ACGT"), (5000, 16))])
+    for kind, sequences, cells in ("fragment BED", 20, False), ("10x fragments", 10, True):
+        with xopen(path, "wt") as stream:
+            for name, length in list(GENOME.sizes.items())[:sequences]:
+                starts = np.sort(rng.integers(0, length - 1000, 1_000_000))
+                table = {
+                    "chrom": name,
+                    "start": starts,
+                    "end": starts + rng.integers(40, 500, len(starts)),
+                }
+                if cells:
+                    table |= {"cell": rng.choice(barcodes, len(starts)), "reads": 1}
+                pd.DataFrame(table).to_csv(stream, sep="\t", header=False, index=False)
+        words = "--alignments", path, "--cut_sites", "--track", scratch / "track.npz"
+        ours = command(REGUNITS, "count_reads", *words, repeats=2)
+        floor = command("gzip", "-t", path, repeats=2)  # inflates as -dc does, but writes nothing
+        yield Result(f"Count {sequences} M fragments, {kind}", ours, "gzip -t", floor)
+    path.unlink()
 
 
 def _write_chip(genome: Genome, path: Path, depth: float = FRAGMENTS_PER_BIN) -> Path:

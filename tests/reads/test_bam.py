@@ -9,7 +9,8 @@ import pytest
 
 from alignment_files import SIZES, bgzip, inflated, mutate, random_records, record, write_alignments
 from regunits.errors import InputError
-from regunits.io import bgzf
+from regunits.genome import Genome
+from regunits.io import bgzf, sam
 from regunits.io.bam import open_alignments
 from regunits.io.cram import verify_checksums
 from regunits.io.headers import read_header
@@ -177,3 +178,42 @@ def test_damage_under_valid_checksums_never_crashes(bam):
         except InputError:
             refused += 1
     assert ROUNDS / 3 < refused < ROUNDS
+
+
+def placed_reads(path):
+    with open_alignments(path) as file:
+        reads = np.concatenate(list(file.reads()))
+    return reads[reads["flag"] & 4 == 0].tolist(), len(reads)
+
+
+@pytest.mark.parametrize("odd", [False, True])
+def test_sam_gives_the_reads_of_bam_even_after_an_odd_line(tmp_path, monkeypatch, odd):
+    monkeypatch.setattr(sam, "_CHUNK", 3000)
+    lines = random_records(11, 300)
+    lines[200] = record(16).replace("\t16\t", "\t0x10\t" if odd else "\t16\t")
+    lines[201] = record().replace("A" * 50, "*").replace("F" * 50, "*")
+    bam = write_alignments(tmp_path / "a.bam", lines)
+    assert placed_reads(bam.with_suffix(".sam")) == placed_reads(bam)
+    with pytest.raises(sam.OddLineError) if odd else contextlib.nullcontext():
+        list(sam.sam_reads(bam.with_suffix(".sam"), Genome.of(SIZES)))
+
+
+@pytest.mark.parametrize("line", [record(chrom="chr9"), record(cigar="49M"), "r\t0\tchr1"])
+def test_a_bad_line_of_sam_stops_counting_too(tmp_path, line):
+    with pytest.raises(InputError, match="damaged"):
+        placed_reads(write_alignments(tmp_path / "a.sam", [record(), line, record()]))
+
+
+def test_damaged_sam_never_gives_reads_off_the_genome(tmp_path):
+    path, rng = (
+        write_alignments(tmp_path / "a.sam", random_records(12, 5)),
+        np.random.default_rng(7),
+    )
+    whole = path.read_bytes()
+    for _ in range(ROUNDS):
+        path.write_bytes(mutate(whole, rng))
+        with contextlib.suppress(sam.OddLineError):
+            for reads in sam.sam_reads(path, Genome.of(SIZES)):
+                mapped = reads[reads["flag"] & 4 == 0]
+                assert set(mapped["sequence"]) <= {0, 1, 2}
+                assert np.all((mapped["start"] >= 0) & (mapped["start"] < mapped["end"]))

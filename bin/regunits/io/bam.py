@@ -5,7 +5,7 @@ import os
 import re
 import zlib
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -39,8 +39,18 @@ class AlignmentFile:
 
     def reads(self) -> Iterator[np.ndarray]:
         """Batches of `alignments.READ`."""
+        done = 0
+        if self.format == "sam":
+            from regunits.io.sam import OddLineError, sam_reads
+
+            with suppress(OddLineError):
+                for reads in sam_reads(self._path, self.genome):
+                    done += len(reads)
+                    yield reads
+                return
         for reads, _ in self._walk():
-            yield reads
+            yield reads[done:]
+            done = max(done - len(reads), 0)
 
     def spliced_reads(self) -> Iterator[SplicedReads]:
         from regunits.io import bam_records

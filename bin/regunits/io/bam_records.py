@@ -9,7 +9,7 @@ import numpy as np
 
 from regunits.alignments import PAIRED, READ, UNMAPPED, SplicedReads
 from regunits.io.checks import damaged
-from regunits.io.read_names import mix, name_key, place_key
+from regunits.io.read_names import Places, mix, name_key, pair_key, place_key
 from regunits.jit import kernel
 
 MAX_RECORD_SIZE = 1 << 26  # a read of 40 Mb
@@ -35,8 +35,8 @@ _HEAD_SIZE = _HEAD.itemsize
 MIN_RECORD_SIZE = _HEAD_SIZE + 1
 
 # Sets of the CIGAR operations MIDNSHP=X, a bit each.
-_ON_READ = 0b110010011
-_ON_REFERENCE = 0b110001101
+ON_READ = 0b110010011
+ON_REFERENCE = 0b110001101
 _INTRON, _LAST_OPERATION = 3, 8
 
 # The bytes in a tag's value, by its type. Text (Z, H) and arrays (B) vary.
@@ -85,8 +85,8 @@ def _views(data: bytes) -> list[np.ndarray]:
 
 
 @kernel(inline="always")
-def _places(head: np.void) -> np.uint64:
-    return place_key(head["sequence"], head["start"], head["mate_sequence"], head["mate_start"])
+def _places(head: np.void) -> Places:
+    return head["sequence"], head["start"], head["mate_sequence"], head["mate_start"]
 
 
 @_lean_kernel
@@ -118,8 +118,8 @@ def _walk(
             length, operation = words[word] >> 4, words[word] & 15
             if operation > _LAST_OPERATION:
                 return n, _BAD_CIGAR
-            on_read += length * (_ON_READ >> operation & 1)
-            on_reference += length * (_ON_REFERENCE >> operation & 1)
+            on_read += length * (ON_READ >> operation & 1)
+            on_reference += length * (ON_REFERENCE >> operation & 1)
         flag = head["flag"]
         if head["sequence"] < 0 or head["start"] < 0 or on_reference == 0:
             flag |= UNMAPPED
@@ -129,10 +129,10 @@ def _walk(
         read["sequence"], read["flag"], read["mapq"] = head["sequence"], flag, head["mapq"]
         read["start"], read["end"] = head["start"], head["start"] + on_reference
         read["template_length"] = head["template_length"]
-        key = _places(head)
-        if flag & PAIRED and (head["template_length"] == 0 or key == 0):
-            key = name_key(data, at + _HEAD_SIZE, cigar - 1, key)
-        read["pair_key"] = key
+        name, size = at + _HEAD_SIZE, head["template_length"]
+        read["pair_key"] = 0
+        if flag & PAIRED:
+            read["pair_key"] = pair_key(data, name, cigar - 1, _places(head), size)
         n += 1
         starts[n] = at = end
     return n, _SOUND
@@ -167,7 +167,8 @@ def _splice(
             elif label == _CG and data[tag + 2] == _ARRAY and _VALUE_SIZES[data[tag + 3]] == 4:
                 cigar, cigar_end = tag + 8, end  # a CIGAR too long for its own field
             tag = end
-        keys[i] = name_key(data, name, name + head["name_size"] - 1, mix(_places(head), hit))
+        alignment = mix(place_key(_places(head)), hit)
+        keys[i] = name_key(data, name, name + head["name_size"] - 1, alignment)
         bounds[i + 1] = _add_blocks(words, cigar, cigar_end, head["start"], blocks, bounds[i])
     return _SOUND
 
@@ -183,7 +184,7 @@ def _add_blocks(
         if operation == _INTRON:
             inside = False
             position += length
-        elif length and _ON_REFERENCE >> operation & 1:
+        elif length and ON_REFERENCE >> operation & 1:
             if not inside:
                 blocks[n, 0], inside = position, True
                 n += 1

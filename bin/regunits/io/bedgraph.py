@@ -7,12 +7,13 @@ import numpy as np
 
 from regunits.errors import InputError
 from regunits.io.checks import check_size
+from regunits.io.fields import NEWLINE, SPACE, next_line, skip_blanks
 from regunits.io.lines import line_chunks
 from regunits.io.numbers import MISSING
 from regunits.jit import kernel
 
 _MAX_POSITION, _MAX_VALUE = (1 << 32) - 1, 1e30
-_NEWLINE, _TAB, _SPACE, _HASH, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"\n\t #+-.09e"
+_HASH, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"#+-.09e"
 _POWERS = 10.0 ** np.arange(64)
 
 
@@ -38,7 +39,7 @@ class _Chunk:
     def __init__(self, text: bytes, path: Path, lines_above: int, below_data: bool) -> None:
         self._text, self._path, self._lines_above = text, path, lines_above
         data = np.frombuffer(text, np.uint8)
-        n = np.count_nonzero(data == _NEWLINE)
+        n = np.count_nonzero(data == NEWLINE)
         self.rows, self._starts = np.empty((n, 3)), np.empty(n + 1, np.int64)
         self._renamed, plain = np.empty(n, bool), np.empty(n, bool)
         _parse(data, self._starts, self._renamed, plain, self.rows)
@@ -103,29 +104,20 @@ def _parse(
     for line in range(len(rows)):
         starts[line] = at
         above, same = starts[max(line - 1, 0)], line > 0
-        while data[at] > _SPACE:
+        while data[at] > SPACE:
             same = same and data[at] == data[above]
             at, above = at + 1, above + 1
         named = at > starts[line] and data[starts[line]] != _HASH
-        renamed[line] = not (named and same and data[above] <= _SPACE)
-        start, at, _ = _digits(data, _blanks(data, at), 0.0)
-        end, at, has_end = _digits(data, _blanks(data, at), 0.0)
-        valid = named and has_end > 0 and data[at] <= _SPACE and start <= end <= _MAX_POSITION
-        value, at = _decimal(data, _blanks(data, at))
-        at = _blanks(data, at)
-        plain[line] = valid and abs(value) < _MAX_VALUE and data[at] == _NEWLINE
+        renamed[line] = not (named and same and data[above] <= SPACE)
+        start, at, _ = _digits(data, skip_blanks(data, at), 0.0)
+        end, at, has_end = _digits(data, skip_blanks(data, at), 0.0)
+        valid = named and has_end > 0 and data[at] <= SPACE and start <= end <= _MAX_POSITION
+        value, at = _decimal(data, skip_blanks(data, at))
+        at = skip_blanks(data, at)
+        plain[line] = valid and abs(value) < _MAX_VALUE and data[at] == NEWLINE
         rows[line, 0], rows[line, 1], rows[line, 2] = start, end, value
-        while data[at] != _NEWLINE:
-            at += 1
-        at += 1
+        at = next_line(data, at)
     starts[-1] = at
-
-
-@kernel(inline="always")
-def _blanks(data: np.ndarray, at: int) -> int:
-    while data[at] in (_SPACE, _TAB):
-        at += 1
-    return at
 
 
 @kernel(inline="always")

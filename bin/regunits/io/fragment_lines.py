@@ -9,14 +9,14 @@ import numpy as np
 from regunits.alignments import FIRST_MATE, PAIRED, PROPER_PAIR, READ, REVERSE, SECOND_MATE
 from regunits.errors import InputError
 from regunits.io.bed import parse_position
+from regunits.io.fields import NEWLINE, hashed_word, next_line, next_number, skip_blanks
 from regunits.io.read_names import name_key
 from regunits.jit import kernel
 
 MAX_POSITION = (1 << 31) - 1  # as in BAM
 NO_MAPQ = 255
 _SHORTEST_LINE = len("1\t0\t1\n")
-_NEWLINE, _TAB, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _SLASH = b'\n\t "#+-/'
-_ZERO, _ONE, _TWO, _NINE = b"0129"
+_QUOTE, _HASH, _PLUS, _MINUS, _SLASH, _ONE, _TWO = b'"#+-/12'
 _FIELD = re.compile(r'"([^"]*)"|([^\s,;]+)')
 _TABBED_FIELD = re.compile(r'"([^"]*)"|(\S+)')
 
@@ -74,34 +74,32 @@ def _tidy(text: bytes, path: Path, lines_above: int, below_data: bool) -> bytes:
 def _parse(data: np.ndarray, reads: np.ndarray, runs: np.ndarray) -> tuple[int, int, int, int]:
     """How many reads, runs, strands and lines there are, or -1 at a line that is not plain.
 
-    A run of lines on one sequence is its name's hash, start and end. `data` ends with a newline,
-    at which every scan stops.
+    A run of lines on one sequence is its name's hash, start and end.
     """
     at = n = changes = stranded = lines = 0
     while at < len(data):
-        if data[at] not in (_HASH, _NEWLINE):
-            first, name = at, 0
-            while data[at] > _SPACE:
-                name, at = 1_000_003 * name + data[at], at + 1
-            last = at
-            start, at = _number(data, at)
-            end, at = _number(data, at)
+        if data[at] not in (_HASH, NEWLINE):
+            first, (name, last) = at, hashed_word(data, at)
+            start, at = next_number(data, last)
+            end, at = next_number(data, at)
             if data[first] <= _QUOTE or not 0 <= start <= end <= MAX_POSITION:
                 return -1, 0, 0, 0
             if changes == 0 or name != runs[changes - 1, 0]:
                 runs[changes, 0], runs[changes, 1], runs[changes, 2] = name, first, last
                 changes += 1
             flag, key, score = 0, np.uint64(0), -1
-            if data[at] != _NEWLINE:
-                first, at = _field(data, at)
+            if data[at] != NEWLINE:
+                first = skip_blanks(data, at)
+                at = hashed_word(data, first)[1]
                 if data[first] == _QUOTE:
                     return -1, 0, 0, 0
                 if data[at - 2] == _SLASH and data[at - 1] in (_ONE, _TWO):
                     flag = PAIRED | PROPER_PAIR
                     flag |= FIRST_MATE if data[at - 1] == _ONE else SECOND_MATE
                     key = name_key(data, first, at, key)
-                score, at = _number(data, at)
-                first, at = _field(data, at)
+                score, at = next_number(data, at)
+                first = skip_blanks(data, at)
+                at = hashed_word(data, first)[1]
                 if at == first + 1 and data[first] in (_PLUS, _MINUS):
                     flag |= REVERSE * (data[first] == _MINUS)
                     stranded += 1
@@ -110,31 +108,5 @@ def _parse(data: np.ndarray, reads: np.ndarray, runs: np.ndarray) -> tuple[int, 
             read["flag"], read["template_length"], read["pair_key"] = flag, 0, key
             read["mapq"] = score if 0 <= score < NO_MAPQ else NO_MAPQ
             n += 1
-        while data[at] != _NEWLINE:
-            at += 1
-        at, lines = at + 1, lines + 1
+        at, lines = next_line(data, at), lines + 1
     return n, changes, stranded, lines
-
-
-@kernel(inline="always")
-def _field(data: np.ndarray, at: int) -> tuple[int, int]:
-    """Where the next field starts and ends."""
-    while data[at] in (_TAB, _SPACE):
-        at += 1
-    first = at
-    while data[at] > _SPACE:
-        at += 1
-    return first, at
-
-
-@kernel(inline="always")
-def _number(data: np.ndarray, at: int) -> tuple[int, int]:
-    """The next field as a whole number, or else -1, and where it ends."""
-    while data[at] in (_TAB, _SPACE):
-        at += 1
-    first, value = at, 0
-    while _ZERO <= data[at] <= _NINE:
-        value, at = 10 * value + (np.int64(data[at]) - _ZERO), at + 1
-    if data[at] > _SPACE or not 0 < at - first < 19:
-        return -1, _field(data, at)[1] if data[at] > _SPACE else at
-    return value, at

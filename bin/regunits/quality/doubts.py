@@ -10,8 +10,7 @@ from regunits.errors import a_few
 from regunits.findings import note
 from regunits.quality.coverage import missing_share
 from regunits.quality.labels import mislabelled, note_swap
-from regunits.quality.similarity import Signal, linear
-from regunits.quality.verdicts import UNUSABLE
+from regunits.quality.similarity import Signal, correlations, linear
 
 # These were chosen by judgement.
 _MANY_COPIES = 2.5  # as when 43% of the reads are duplicates
@@ -26,9 +25,20 @@ def note_doubts(
     """`samples` is the `sample_table`, and `blocks` gives each sample's donor or batch."""
     _note_duplicates(samples)
     shallow = _note_shallow(samples)
-    usable = samples[~samples["verdict"].isin(UNUSABLE) & ~shallow]
-    swapped = _note_swaps(usable, signals, blocks)
-    _note_disagreement(usable[~usable["sample"].isin(swapped)])
+    usable = samples[(samples["verdict"] == "passed") & ~shallow]
+    comparable = [_among(signal, usable) for signal in signals]
+    swapped = _note_swaps(comparable, blocks)
+    for signal, conditions in comparable:
+        _note_disagreement(signal, conditions, swapped)
+
+
+def _among(signal: Signal, usable: pd.DataFrame) -> tuple[Signal, list[str]]:
+    """The signal of the usable samples, and their conditions."""
+    mark, names, values = signal
+    condition_of = usable[usable["mark"] == mark].set_index("sample")["condition"]
+    rows = [row for row, name in enumerate(names) if name in condition_of.index]
+    kept = [names[row] for row in rows]
+    return (mark, kept, values[rows]), condition_of[kept].tolist()
 
 
 def note_gaps(mark: str, filled: Mapping[str, np.ndarray]) -> None:
@@ -59,46 +69,50 @@ def _note_duplicates(samples: pd.DataFrame) -> None:
 
 def _note_shallow(samples: pd.DataFrame) -> pd.Series:
     """Returns which rows are."""
-    shallow = pd.Series(False, samples.index)
-    for mark, rows in samples.groupby("mark", sort=False):
-        depths = rows["independent_fragments"].to_numpy(float)
-        for i, sample in enumerate(rows["sample"] if len(rows) > 1 else []):
-            if depths[i] < _SHALLOW * (usual := np.median(np.delete(depths, i))):
-                shallow[rows.index[i]] = True
-                note(
-                    "shallow",
-                    sample,
-                    f"{mark} of {sample} has {depths[i] / usual:.1%} of the depth of the other "
-                    "samples, so it adds little. Sequence it deeper, or leave it out.",
-                )
-    return shallow
+    shares = samples.groupby("mark")["independent_fragments"].transform(_share_of_others)
+    for sample, rows in samples[shares < _SHALLOW].groupby("sample", sort=False):
+        listed = ", ".join(f"{shares[row]:.1%} in {mark}" for row, mark in rows["mark"].items())
+        note(
+            "shallow",
+            str(sample),
+            f"{sample} has little of the other samples' depth ({listed}), so it adds little. "
+            "Sequence it deeper, or leave it out.",
+        )
+    return shares < _SHALLOW
+
+
+def _share_of_others(depths: pd.Series) -> list[float]:
+    own = depths.to_numpy(float).clip(1)
+    return [own[i] / np.median(np.delete(own, i)) if len(own) > 1 else 1 for i in range(len(own))]
 
 
 def _note_swaps(
-    usable: pd.DataFrame, signals: Iterable[Signal], blocks: Mapping[str, str] | None
+    signals: Iterable[tuple[Signal, list[str]]], blocks: Mapping[str, str] | None
 ) -> set[str]:
     """Returns the samples that are named. Marks that show the same swap share a finding."""
     marks_of, pairs_of = defaultdict(list), {}
-    for mark, names, values in signals:
-        condition_of = usable[usable["mark"] == mark].set_index("sample")["condition"]
-        rows = [row for row, name in enumerate(names) if name in condition_of.index]
-        kept = [names[row] for row in rows]
-        factors = condition_of[kept].tolist(), [blocks[name] for name in kept] if blocks else None
-        for swap in mislabelled(linear(values[rows]), *factors):
-            suspects = frozenset(kept[row] for pair in swap for row in pair)
+    for (mark, names, values), conditions in signals:
+        for swap in mislabelled(
+            linear(values), conditions, [blocks[n] for n in names] if blocks else None
+        ):
+            suspects = frozenset(names[row] for pair in swap for row in pair)
             marks_of[suspects].append(mark)
-            pairs_of[suspects] = [(kept[i], kept[j]) for i, j in swap]
+            pairs_of[suspects] = [(names[i], names[j]) for i, j in swap]
     for suspects, marks in marks_of.items():
         note_swap(pairs_of[suspects], ", ".join(marks))
     return set().union(*marks_of)
 
 
-def _note_disagreement(usable: pd.DataFrame) -> None:
-    passed = usable[usable["verdict"] == "passed"]
-    for row in passed[passed["best_correlation"] < _POOR_AGREEMENT].itertuples():
-        note(
-            "poor_agreement",
-            str(row.sample),
-            f"{row.mark} of {row.sample} agrees poorly with its replicates "
-            f"(r = {row.best_correlation:.2f}). Is it too shallow, or another sample's?",
-        )
+def _note_disagreement(signal: Signal, conditions: list[str], explained: set[str]) -> None:
+    mark, names, values = signal
+    alike = correlations(values)
+    for row, sample in enumerate(names):
+        replicates = [i for i, c in enumerate(conditions) if c == conditions[row] and i != row]
+        best = max(alike[row, replicates], default=1)
+        if best < _POOR_AGREEMENT and sample not in explained:
+            note(
+                "poor_agreement",
+                sample,
+                f"{mark} of {sample} agrees poorly with its replicates (r = {best:.2f} at best). "
+                "Is it too shallow, or another sample's?",
+            )

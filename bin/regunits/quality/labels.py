@@ -11,7 +11,7 @@ import numpy as np
 from regunits.findings import note
 
 # Chosen on simulated swaps, and on splits of H3K27ac from ten people's lymphoblasts.
-_LEAST_GAIN = 1.5  # in residual variances of one sample
+_LEAST_GAIN = 1.3  # in residual variances of one sample
 # Chosen by judgement.
 _AS_GOOD = 0.8  # of the best gain; the data cannot tell such exchanges from the best
 _MOST_SUSPECTS = 4  # if more samples could as well be the two, they share donors or batches

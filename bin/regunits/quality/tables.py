@@ -61,7 +61,7 @@ def _libraries(
 def sample_table(
     assessments: Assessments, conditions: dict[str, str], correlation: pd.DataFrame
 ) -> pd.DataFrame:
-    """A row per sample and mark, with its verdict and its correlation with its replicates.
+    """A row per sample and mark, with its verdict and its mean correlation with its replicates.
 
     A replicate that failed is no measure of the others.
     """
@@ -77,10 +77,9 @@ def sample_table(
     replicates = correlation[(sample != other) & (sample.map(conditions) == other.map(conditions))]
     usable = table.loc[~table["verdict"].isin(UNUSABLE), ["sample", "mark"]]
     replicates = replicates.merge(usable.rename(columns={"sample": "other"}))
-    keys = list(zip(table["sample"], table["mark"], strict=True))
-    for column, summary in ("replicate_correlation", "mean"), ("best_correlation", "max"):
-        found = replicates.groupby(["sample", "mark"])["correlation"].agg(summary).to_dict()
-        table[column] = [found.get(key, np.nan) for key in keys]
+    mean = replicates.groupby(["sample", "mark"])["correlation"].mean().to_dict()
+    keys = zip(table["sample"], table["mark"], strict=True)
+    table["replicate_correlation"] = [mean.get(key, np.nan) for key in keys]
     for key in "copies", "independent_fragments":
         table[key] = [facts[key] for own in assessments.values() for facts in own["marks"].values()]
     return table.astype({"fragments": "Int64", "enriched_share": float, "copies": float})
