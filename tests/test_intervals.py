@@ -43,3 +43,24 @@ def test_bins_stay_within_their_sequence():
     table = pd.DataFrame({"chrom": ["a", "b"], "start": [150, -50], "end": [999, 1]})
     mask = intervals.bin_mask(table, Genome.of({"a": 350, "b": 200}))
     assert list(mask) == [False, True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("others", "row"),
+    [
+        ([(25, 30), (0, 5)], 1),  # as far on either side: the earlier
+        ([(12, 14), (15, 40), (0, 30)], 1),  # overlapping: the last to end
+        ([(20, 30), (19, 20)], 1),  # overlapping before touching
+        ([(25, 40), (25, 30), (25, 30)], 1),
+    ],
+)
+def test_ties_for_the_nearest(others, row):
+    table = pd.DataFrame([(10, 20), *others], columns=["start", "end"]).assign(chrom="c")
+    assert intervals.nearest(table[:1], table[1:])[0].tolist() == [row]
+
+
+def test_positions_beyond_32_bits():
+    start = np.array([0, 5, 2**32, 2**32 + 5, 2**33])
+    table = pd.DataFrame({"chrom": "c", "start": start, "end": start + 9})
+    assert intervals.cluster(table).tolist() == [0, 0, 1, 1, 2]
+    assert intervals.nearest(table[4:], table[:4])[1].tolist() == [2**32 - 14]

@@ -11,9 +11,10 @@ from regunits.intervals import cluster
 
 # What a stretch of a gene model is: an exon, coding sequence, or the model's whole extent.
 EXON, CDS, SPAN = range(3)
-MODEL_COLUMNS = ["gene_id", "gene_name", "biotype", "chrom", "strand", "is_gene"]
+MODEL_COLUMNS = ["gene_id", "gene_name", "biotype", "ncbi_id", "chrom", "strand", "is_gene"]
 PART_COLUMNS = ["model", "kind", "start", "end"]
 # Transcripts that share only a symbol are copies of a gene if they lie further apart than this.
+# Chosen by judgement.
 MAX_GAP_IN_GENE = 50_000
 
 
@@ -21,7 +22,7 @@ MAX_GAP_IN_GENE = 50_000
 class Annotation:
     """Three tables in genome order. The columns `gene` and `transcript` are row numbers.
 
-    genes        gene_id gene_name chrom start end strand tss biotype
+    genes        gene_id gene_name chrom start end strand tss biotype ncbi_id
     transcripts  gene chrom start end strand tss cds_start cds_end
     exons        gene transcript chrom start end
 
@@ -134,9 +135,9 @@ def _loci(models: pd.DataFrame) -> np.ndarray:
 
 
 def _names(models: pd.DataFrame) -> pd.DataFrame:
-    """Each gene's name and biotype: from its own record, else from any transcript."""
+    """Each gene's name, biotype and GeneID: from its own record, else from any transcript."""
     ranked = models.sort_values("is_gene", ascending=False, kind="stable")
-    told = ranked[["gene_name", "biotype"]]
+    told = ranked[["gene_name", "biotype", "ncbi_id"]]
     return told.mask(told == "").groupby(ranked["gene"]).first()
 
 
@@ -150,13 +151,13 @@ def _genes(transcripts: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
         transcripts=("end", "size"),
     )
     genes["gene_name"] = names["gene_name"].fillna(genes["gene_id"]).astype(str)
-    genes["biotype"] = names["biotype"].fillna("").astype(str)
+    genes[["biotype", "ncbi_id"]] = names[["biotype", "ncbi_id"]].fillna("").astype(str)
     sequences = pd.Index(sorted(genes["chrom"].unique(), key=natural_key))
     genes["sequence"] = sequences.get_indexer(genes["chrom"])
     genes = genes.sort_values(["sequence", "start", "end", "gene_id", "strand"])
     genes["gene_id"] = _unique_ids(genes)
     columns = ["gene_id", "gene_name", "chrom", "start", "end", "strand", "tss", "biotype"]
-    return _with_tss(genes)[columns]
+    return _with_tss(genes)[[*columns, "ncbi_id"]]
 
 
 def _unique_ids(genes: pd.DataFrame) -> pd.Series:

@@ -1,10 +1,14 @@
 """Joins of interval tables: data frames with `chrom`, `start` and `end`, 0-based and half-open.
 
-Every sequence is laid on one axis, so a join is a few sorted searches however many scaffolds
-there are. Results refer to rows by position, not by index label.
+pyranges does the joins, nearest and clustering. It works sequence by sequence, so all sequences
+are laid on one axis, and thousands of scaffolds cost no more than one chromosome.
+Results refer to rows by position, not by index label.
 """
 
+import warnings
+from contextlib import AbstractContextManager
 from os import PathLike
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +20,33 @@ _STRIDE = 1 << 40  # room on the axis for one sequence
 
 def _on_one_axis(*tables: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
     codes, _ = pd.factorize(np.concatenate([t["chrom"].to_numpy(object) for t in tables]))
-    origins = np.split(codes * _STRIDE, np.cumsum([len(t) for t in tables[:-1]], dtype=int))
+    # Not from 0, since a widened interval may start below it and pyranges would miss it.
+    origins = np.split((codes + 1) * _STRIDE, np.cumsum([len(t) for t in tables[:-1]], dtype=int))
     return [
         (origin + t["start"].to_numpy(np.int64), origin + t["end"].to_numpy(np.int64))
         for origin, t in zip(origins, tables, strict=True)
     ]
+
+
+def _ranges(start: np.ndarray, end: np.ndarray) -> Any:
+    from pyranges import PyRanges
+
+    axis = pd.Categorical.from_codes(np.zeros(len(start), np.int8), pd.Index(["axis"]))
+    rows = {"Chromosome": axis, "Start": start, "End": end, "row": np.arange(len(start))}
+    return PyRanges({"axis": pd.DataFrame(rows)})
+
+
+def _without_deprecations() -> AbstractContextManager[None]:
+    """pyranges passes pandas 3 some keywords that pandas 4 will drop."""
+    return warnings.catch_warnings(action="ignore", category=DeprecationWarning)
+
+
+def _join(a: Any, b: Any) -> tuple[np.ndarray, np.ndarray]:
+    with _without_deprecations():
+        pairs = a.join(b, apply_strand_suffix=False)
+    if not len(pairs):
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    return pairs.row.to_numpy(), pairs.row_b.to_numpy()
 
 
 def expand_ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -33,12 +59,11 @@ def expand_ranges(first: np.ndarray, stop: np.ndarray) -> tuple[np.ndarray, np.n
 def overlaps(a: pd.DataFrame, b: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Rows (i, j) of every pair of overlapping intervals, sorted by i and then j."""
     (a_start, a_end), (b_start, b_end) = _on_one_axis(a, b)
-    a_order, b_order = np.argsort(a_start), np.argsort(b_start)
-    a_sorted, b_sorted = a_start[a_order], b_start[b_order]
-    # Two intervals overlap when one starts inside the other.
-    i1, j1 = expand_ranges(b_sorted.searchsorted(a_start), b_sorted.searchsorted(a_end))
-    j2, i2 = expand_ranges(a_sorted.searchsorted(b_start, "right"), a_sorted.searchsorted(b_end))
-    i, j = np.concatenate([i1, a_order[i2]]), np.concatenate([b_order[j1], j2])
+    # An empty interval of `a` lies between two bases; one of `b` stands for the base at its start.
+    i, j = _join(
+        _ranges(a_start, np.maximum(a_end, a_start)),
+        _ranges(b_start, np.maximum(b_end, b_start + 1)),
+    )
     order = np.lexsort((j, i))
     return i[order], j[order]
 
@@ -62,22 +87,27 @@ def covered(a: pd.DataFrame, b: pd.DataFrame) -> np.ndarray:
 def nearest(a: pd.DataFrame, b: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """The nearest row of `b` for each of `a`, and the bases between them (0 if they overlap).
 
-    Both are -1 where `b` has nothing on that sequence.
+    Both are -1 where `b` has nothing on that sequence. Of equally near rows, one that starts
+    before the end of `a` wins, and of those the last to end; then the first in genome order.
     """
-    if b.empty:
-        return np.full(len(a), -1), np.full(len(a), -1)
+    rows, gaps = np.full(len(a), -1), np.full(len(a), -1)
+    if a.empty or b.empty:
+        return rows, gaps
     (a_start, a_end), (b_start, b_end) = _on_one_axis(a, b)
-    order = np.lexsort((b_end, b_start))
-    b_start, b_end = b_start[order], b_end[order]
-    reach = np.maximum.accumulate(b_end)
-    right = b_start.searchsorted(a_end)
-    left = reach.searchsorted(reach[right - 1])  # of those that start earlier, the last to end
-    left_gap = np.where(right > 0, a_start - b_end[left], _STRIDE)
-    right_gap = np.where(right < len(b), b_start[right % len(b)] - a_end, _STRIDE)
-    row = order[np.where(left_gap <= right_gap, left, right % len(b))]
-    gap = np.maximum(np.minimum(left_gap, right_gap), 0)
-    found = gap < _STRIDE // 2
-    return np.where(found, row, -1), np.where(found, gap, -1)
+    # With both ends included, pyranges' distance is the number of bases between.
+    others = _ranges(b_start, b_end + 1)
+    with _without_deprecations():
+        closest = _ranges(a_start, a_end + 1).nearest(others, apply_strand_suffix=False)
+    gaps[closest.row.to_numpy()] = closest.Distance.to_numpy()
+    gaps[gaps >= _STRIDE // 2] = -1
+    # pyranges names any one of equally near rows, so all are listed and one is chosen by the rule.
+    reach = gaps.clip(min=0)
+    i, j = _join(_ranges(a_start - reach, a_end + 1 + reach), others)
+    end_if_before = np.where(b_start[j] < a_end[i], b_end[j], -_STRIDE)
+    order = np.lexsort((j, b_end[j], b_start[j], -end_if_before, i))
+    found, first = np.unique(i[order], return_index=True)
+    rows[found] = j[order][first]
+    return rows, gaps
 
 
 def cluster(table: pd.DataFrame, max_gap: int = 0) -> np.ndarray:
@@ -85,11 +115,13 @@ def cluster(table: pd.DataFrame, max_gap: int = 0) -> np.ndarray:
 
     Labels count from 0 along each sequence, sequences in order of first appearance.
     """
-    [(start, end)] = _on_one_axis(table)
-    order = np.argsort(start, kind="stable")
-    breaks = start[order][1:] - np.maximum.accumulate(end[order])[:-1] > max_gap
     labels = np.zeros(len(table), np.int64)
-    labels[order[1:]] = np.cumsum(breaks)
+    if len(table):
+        [(start, end)] = _on_one_axis(table)
+        # pyranges clusters in 32 bits. Only the order of the ends matters, so it gets their ranks.
+        _, ranks = np.unique(np.concatenate([start, end + max_gap]), return_inverse=True)
+        chains = _ranges(*np.split(ranks, 2)).cluster()
+        labels[chains.row.to_numpy()] = chains.Cluster.to_numpy() - 1
     return labels
 
 

@@ -13,7 +13,9 @@ _REPLICATE = re.compile(r"( (rna|seq|rnaseq|rep|replicate|r|\d+|[a-z]))+")
 _PROCESSING = re.compile(
     r"(?:[._-](?:mLb|clN|mkD|target|markdup|dedup|rmdup|nodup|sorted|sort|filtered|final))+$"
 )
-_ASSAY = re.compile(r"h\d[ab]?[kr]\d+(me\d|ac|ub)|(?<![a-z])(atac|dnase)(.?seq)?(?![a-z])", re.I)
+_ASSAY = re.compile(
+    r"(h\d[ab]?[kr]|(?<![a-z])k)\d+(me\d|ac|ub)|(?<![a-z])(atac|dnase)(.?seq)?(?![a-z])", re.I
+)
 
 
 def library_name(stem: str) -> str:

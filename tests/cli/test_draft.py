@@ -110,3 +110,39 @@ def test_a_confirmed_sheet_is_not_overwritten(tmp_path):
     with pytest.raises(SystemExit, match="2"):
         draft(tmp_path, tmp_path)
     assert (tmp_path / "sheet.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("sign", ["bwa/merged_library/ataqv", "pipeline_info/versions.yml"])
+def test_atacseq(tmp_path, sign):
+    names = [f"{condition}_REP1.mLb.clN.sorted.bam" for condition in ("CONTROL", "TREATED")]
+    touch(tmp_path / "bwa/merged_library", *names, "CONTROL_REP1.mLb.mkD.sorted.bam")
+    touch(tmp_path / "pipeline_info")
+    (tmp_path / sign).write_text("Workflow:\n  nf-core/atacseq: 2.1.2\n")
+    assert draft(tmp_path, tmp_path) == [
+        ("CONTROL_1", "CONTROL", "ATAC", names[0], ""),
+        ("TREATED_1", "TREATED", "ATAC", names[1], ""),
+    ]
+
+
+def test_a_condition_named_control_and_short_marks(tmp_path):
+    touch(tmp_path / "chip", "Control_K27ac_rep1.bam", "Control_Input_rep1.bam", "+dox_K4me1.bam")
+    touch(tmp_path / "rna", "Control_REP1.markdup.sorted.bam")
+    assert draft(tmp_path, tmp_path / "chip", tmp_path / "rna") == [
+        ("+dox", "+dox", "H3K4me1", "+dox_K4me1.bam", ""),
+        ("Control_1", "Control", "H3K27ac", "Control_K27ac_rep1.bam", "Control_Input_rep1.bam"),
+        ("Control_1", "Control", "RNA", "Control_REP1.markdup.sorted.bam", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        ("a_H3K27ac control", [("a", "H3K27ac", "control.bam")]),
+        ("Control_1 KD_1", [("Control_1", "", ""), ("KD_1", "", "")]),
+        ("a_H3K27ac b_input", [("a", "H3K27ac", ""), ("b", "Input", "")]),
+        ("a_ATAC.mLb.clN.sorted b_RNA", [("a", "ATAC", ""), ("b", "RNA", "")]),
+    ],
+)
+def test_no_file_vanishes(tmp_path, names, rows):
+    touch(tmp_path / "bam", *(f"{name}.bam" for name in names.split()))
+    assert [row[::2] for row in draft(tmp_path, tmp_path / "bam")] == rows

@@ -7,8 +7,9 @@ import pytest
 
 from damage import survives_damage
 from regunits.errors import InputError
+from regunits.genome import Genome
 from regunits.io import fasta
-from regunits.io.fasta import read_regions, sequence_lengths
+from regunits.io.fasta import NO_GC, read_gc, read_regions, sequence_lengths
 
 
 @pytest.mark.parametrize("seed", range(9))
@@ -50,3 +51,12 @@ def test_refusals_name_the_cause(tmp_path, text, cause):
 def test_damage_gives_a_result_or_a_message(tmp_path):
     text = ">a\nACGT\nAC\n>b\nGGGG\n"
     assert survives_damage(lambda p: read_regions(p, [("a", 1, 5)]), text, tmp_path / "g.fa") > 0
+
+
+@pytest.mark.parametrize("chunk", [7, 4096])
+def test_gc_of_each_bin(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(fasta, "_CHUNK", chunk)
+    bases = "gC" * 20 + "aT" * 30 + "N" * 50 + "G" * 10 + "A" * 40 + "n" * 51 + "G" * 49 + "CCC"
+    (tmp_path / "g.fa").write_text(f">2\n{'C' * 250}\n>1\n{textwrap.fill(bases, 60)}\n")
+    genome = Genome.of({"chr1": 410, "absent": 100, "chr2": 100})
+    assert read_gc(tmp_path / "g.fa", genome).tolist() == [40, 20, NO_GC, NO_GC, NO_GC, 100]

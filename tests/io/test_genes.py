@@ -7,6 +7,7 @@ from pandas.testing import assert_frame_equal
 from damage import survives_damage
 from regunits.errors import InputError
 from regunits.genome import Genome
+from regunits.io.genes import gtf as gtf_reader
 from regunits.io.genes import read_genes, save_genes
 
 
@@ -253,3 +254,84 @@ def test_ncbi_accessions_match_chromosome_names(data):
     annotation = read_genes(data / "annotation/ncbi_GRCh38.p13.excerpt.gff3.gz")
     for name in ("chr1", "NC_000001.11"):
         assert set(annotation.on(Genome.of({name: 10**9})).exons["chrom"]) == {name}
+
+
+# One gene with isoforms from 101 and from 201, as each source writes it: its id, name and GeneID.
+DIALECTS = {
+    ("AT1G01010", "AT1G01010", ""): """
+        TAIR10 gene 101 900 + ID=AT1G01010;Name=AT1G01010
+        TAIR10 mRNA 101 900 + ID=A.1;Parent=AT1G01010;Name=A.1
+        TAIR10 protein 301 800 + ID=A.1-Protein;Name=A.1;Derives_from=A.1
+        TAIR10 CDS 301 800 + Parent=A.1,A.1-Protein;
+        TAIR10 exon 101 900 + Parent=A.1
+        TAIR10 mRNA 201 900 + ID=A.2;Parent=AT1G01010;Name=A.2
+        TAIR10 transposable_element 951 990 + ID=AT1TE00010;Name=AT1TE00010""",
+    ("MSTRG.1", "Alpha", ""): """
+        StringTie transcript 101 900 + ID=T1;geneID=MSTRG.1;gene_name=Alpha
+        StringTie exon 101 900 + Parent=T1
+        StringTie transcript 201 900 + ID=T2;geneID=MSTRG.1;Name=T2""",
+    ("WBGene1", "homt-1", ""): """
+        interpolated_pmap_position gene 1 5000 . ID=gmap:spe-13;gmap=spe-13
+        WormBase operon 1 5000 + ID=Operon:CEOP1
+        WormBase gene 101 900 + ID=Gene:WBGene1;Parent=Operon:CEOP1;Name=WBGene1;locus=homt-1
+        WormBase mRNA 101 900 + ID=Transcript:Y.1;Parent=Gene:WBGene1;locus=homt-1
+        WormBase CDS 301 800 + ID=CDS:Y;Parent=Transcript:Y.1
+        WormBase exon 101 900 + Parent=Transcript:Y.1
+        WormBase nc_primary_transcript 201 900 + ID=Transcript:Y.2;Parent=Gene:WBGene1
+        Genefinder CDS 251 700 + ID=CDS:Y.gc1;Name=Y.gc1
+        history pseudogenic_transcript 51 700 + ID=Pseudogene:Y:wp9
+        history exon 51 700 + Parent=Pseudogene:Y:wp9""",
+    ("FBgn1", "CG11023", "33155"): """
+        FlyBase gene 101 900 + ID=FBgn1;Name=CG11023;Dbxref=FlyBase:FBan1,EntrezGene:33155
+        FlyBase mRNA 101 900 + ID=FBtr1;Name=CG11023-RB;Parent=FBgn1
+        FlyBase mRNA 201 900 + ID=FBtr2;Name=CG11023-RC;Parent=FBgn1
+        FlyBase protein 301 800 + ID=FBpp1;Name=CG11023-PB;Derives_from=FBtr1
+        sim4 match 51 700 + ID=:1;Name=x
+        FlyBase orthologous_to 101 900 + ID=FBgn1_o1;Name=Dsim""",
+    ("MIR1", "MIR1", "406904"): """
+        BestRefSeq gene 101 900 + ID=gene-MIR1;Dbxref=GeneID:406904,HGNC:1;Name=MIR1;gene=MIR1
+        BestRefSeq primary_transcript 101 900 + ID=rna-NR_1;Parent=gene-MIR1
+        BestRefSeq miRNA 401 422 + ID=rna-MIR1;Parent=rna-NR_1
+        BestRefSeq exon 401 422 + Parent=rna-MIR1
+        Gnomon transcript 201 900 + ID=rna-XR_1;Parent=gene-MIR1""",
+    ("TP53", "TP53", "7157"): """
+        RefSeq gene 101 900 + gene_id "TP53"; transcript_id ""; db_xref "GeneID:7157"; gene "TP53";
+        RefSeq exon 101 900 + gene_id "TP53"; transcript_id "NM_1"; db_xref "GeneID:7157";
+        RefSeq exon 201 900 + gene_id "TP53"; transcript_id "NM_2"; db_xref "GeneID:7157";""",
+    ("ENSG1", "A", ""): """
+        . biological_region 1 50 . logic_name=cpg
+        havana ncRNA_gene 101 900 + ID=gene:ENSG1;Name=A;gene_id=ENSG1
+        havana lnc_RNA 101 900 + ID=transcript:ENST1;Parent=gene:ENSG1;Name=A-201
+        ensembl lnc_RNA 201 900 + ID=transcript:ENST2;Parent=gene:ENSG1;Name=A-202
+        havana lnc_RNA 201 800 + ID=transcript:ENST3;Parent=gene:ENSG1;Name=A-203""",
+}
+
+
+@pytest.mark.parametrize("names", DIALECTS, ids=lambda names: names[0])
+def test_each_source_gives_the_gene_that_it_means(read, names):
+    rows = (text.split(None, 5) for text in DIALECTS[names].strip().splitlines())
+    annotation = read(*("1\t{}\t{}\t{}\t{}\t.\t{}\t.\t{}\n".format(*fields) for fields in rows))
+    found = annotation.genes[["gene_id", "gene_name", "ncbi_id", "start", "end"]]
+    assert found.to_numpy().tolist() == [[*names, 100, 900]]
+    assert annotation.start_sites()["tss"].tolist() == [100, 200]
+
+
+@pytest.mark.parametrize("block", [1, 700, 1 << 20])
+def test_the_scanner_of_large_files_gives_the_same_genes(read, monkeypatch, block):
+    texts = [
+        "#!genome-build x\n",
+        row("chr1", "gene", 0, 90, "+", 'gene_id "A"; transcript_id ""; gene_name "a";'),
+        row("chr1", "exon", 0, 90, "+", 'x "y";  transcript_id "T"; gene_id "A"'),
+        row("chr1", "exon", 0, 95, "+", 'transcript_id "U"; ref_gene_id "B"; gene_id "A";'),
+        row("chr1", "exon_part", 0, 999, "+", 'gene_id "A"; transcript_id "T";'),
+        *lines(gtf, invented(0)),
+    ]
+    odd = ["\n", row("1", "exon", 0, 9, "+", 'gene_id é; gene_name "N"'), texts[2].strip()]
+    expected = read(*texts), read(*texts, *odd)
+    assert gtf_reader._Reader(None).add_plain("".join(texts).encode())
+    monkeypatch.setattr(gtf_reader, "_WORTH_COMPILING", 0)
+    monkeypatch.setattr(gtf_reader, "_BLOCK", block)
+    assert_same(read(*texts), expected[0])
+    assert_same(read("\ufeff", *(t.replace("\n", "\r\n") for t in texts + odd)), expected[1])
+    with pytest.raises(InputError, match=f"line {len(texts) + 1}: .* lower position"):
+        read(*texts, row("1", "exon", 50, 9, "-", 'gene_id "G";'))

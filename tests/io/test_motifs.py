@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 
@@ -32,7 +34,19 @@ def homer(counts):
     return ">CATTGT\tSox2/mES-ChIP (GSE1)/Homer\t6.2\t-1e3\t0\n" + table(counts / 100, "\t")
 
 
-FLAVOURS = [jaspar, bare_jaspar, meme, homer]
+def numbered(counts):
+    return table(([f"{i:02}", *row] for i, row in enumerate(counts, 1)), "\t")
+
+
+def transfac(counts):
+    return f"AC M1\nXX\nID Sox2\nXX\nPO\tA\tC\tG\tT\n{numbered(counts)}XX\nCC tax:x\nXX\n//\n"
+
+
+def cisbp(counts):
+    return f"TF\tT1\nTF Name\tSox2\nMotif\tM1\nPos\tA\tC\tG\tT\n{numbered(counts / 100)}\n"
+
+
+FLAVOURS = [jaspar, bare_jaspar, meme, homer, transfac, cisbp]
 
 
 def invented(length):
@@ -79,3 +93,38 @@ def test_the_default_is_jaspar_2024(data):
     assert len(default) == len(listed) == 879
     for motif in listed:
         assert np.allclose(motif.frequencies, default[motif.id].frequencies, atol=0.01)
+
+
+EIGHT = invented(8)
+
+
+@pytest.mark.parametrize(
+    ("text", "id", "name"),
+    [
+        (table(EIGHT.T), "MA0143.1", "MA0143.1"),
+        ("Pos\tA\tC\tG\tT\n" + numbered(EIGHT), "MA0143.1", "MA0143.1"),
+        (">SOX2_HUMAN.H11MO.0.A\n" + table(EIGHT), "SOX2_HUMAN.H11MO.0.A", "SOX2"),
+        ("SOX2.H12CORE.0.P.B\n" + table(EIGHT), "SOX2.H12CORE.0.P.B", "SOX2"),
+        (meme(EIGHT).replace("M1 Sox2", " 1 MEME\twidth =   8"), "1", "MEME-1"),
+        (meme(EIGHT).replace("M1 Sox2", "CATTGT DREME"), "CATTGT", "CATTGT"),
+        (meme(EIGHT).replace("Sox2", "M1.Sox2"), "M1", "Sox2"),
+    ],
+)
+def test_downloads_keep_their_names(tmp_path, text, id, name):
+    (path := tmp_path / "MA0143.1.pfm").write_text(text)
+    [motif] = read_motifs(path)
+    assert (motif.id, motif.name) == (id, name)
+    assert motif.frequencies == pytest.approx(EIGHT / 100)
+
+
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
+def test_an_archive_with_a_file_per_motif(tmp_path, kind):
+    (folder := tmp_path / "all/pwms_all_motifs").mkdir(parents=True)
+    (folder / "M1_2.00.txt").write_text("Pos\tA\tC\tG\tT\n" + numbered(EIGHT))
+    (folder / "M2_2.00.txt").write_text("Pos\tA\tC\tG\tT\n")
+    (folder.parent / "README.txt").write_text("> Not a motif")
+    (folder.parent / "TF_Information.txt").write_text(
+        "Motif_ID\tTF_Name\tTF_Status\nM1_2.00\tSox3\tI\nM1_2.00\tSox2\tD\n"
+    )
+    [motif] = read_motifs(tmp_path / shutil.make_archive(tmp_path / "m", kind, folder.parent))
+    assert (motif.id, motif.name, len(motif)) == ("M1_2.00", "Sox2", 8)

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from regunits.errors import InputError
-from regunits.serna.levels import common_floor, log_levels, read_sizes, settle_unit
+from regunits.serna.levels import common_floor, log_levels, settle_unit
 from regunits.serna.ranking import rank_loci, turning_point
+from regunits.value_kinds import read_sizes
 
 
 def test_the_cut_selects_the_regions_that_rose2_does(data):

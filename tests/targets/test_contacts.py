@@ -8,6 +8,7 @@ from regunits.cli.main import main
 from regunits.errors import InputError
 from regunits.io.bed import read_bed
 from regunits.io.contacts import choose_resolution, open_contacts
+from regunits.io.domains import read_domains
 from regunits.statistics import rank_sum_less
 from regunits.targets import contacts, topdom
 
@@ -119,3 +120,38 @@ def test_short_and_empty_sequences_have_no_boundaries(bins):
     assert topdom.call_domains(flat, 30).tolist() == [[0, bins]]
     assert not len(topdom.call_domains(0 * flat, 30))
     assert not contacts.balance(0 * flat).any()
+
+
+@pytest.mark.parametrize("groups", [("0", "1"), ("resolutions/50000", "resolutions/25000")])
+def test_both_layouts_of_an_mcool(tmp_path, groups):
+    for group, size in zip(groups, (50_000, 25_000), strict=True):
+        bins = cooler.binnify(pd.Series({"a:1": 100_000}), size)
+        pixels = pd.DataFrame({"bin1_id": [0], "bin2_id": [1], "count": [size]})
+        cooler.create_cooler(f"{tmp_path}/m.mcool::{group}", bins, pixels, mode="a", ordered=True)
+    opened = open_contacts(tmp_path / "m.mcool")
+    assert opened.available == [25_000, 50_000]
+    assert opened.band("a:1", 2).tolist() == [[0, 25_000], [0, 0], [0, 0], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("chrom start end region is_bad_bin insulation", "c {1}00000 {2}00000 c False -0.3"),
+        ("id chr from.coord to.coord local.ext mean.cf pvalue", "{0} c {1}0000 {2}0000 -0.5 0 1"),
+        ("", "c {1}00000 {2}00000 0.25"),
+        ("", "c {1}00000 {1}10000"),
+    ],
+)
+def test_bins_do_not_pass_for_domains(tmp_path, header, row):
+    lines = [header, *(row.format(i, i + 1, i + 2) for i in range(30))]
+    (tmp_path / "t").write_text("\n".join(lines).replace(" ", "\t"))
+    with pytest.raises(InputError, match=r"rows are bins of 100?,000 bp"):
+        read_domains(tmp_path / "t")
+
+
+def test_topdoms_own_table_of_domains(tmp_path):
+    (tmp_path / "t").write_text(
+        "chr from.id from.coord to.id to.coord tag size\n"
+        "c 1 0 2 50000 gap 50000\nc 3 50000 13 325000 domain 275000\n"
+    )
+    assert read_domains(tmp_path / "t").to_numpy().tolist() == [["c", 50_000, 325_000]]

@@ -6,9 +6,11 @@ from regunits.annotation import Annotation
 from regunits.errors import InputError
 from regunits.options.expression import Expression
 from regunits.sample_names import condition_of, match_samples
-from regunits.targets.expression import gene_table, kind_of_values, log_expression
+from regunits.statistics import size_factors
+from regunits.targets.expression import gene_table, log_expression
 from regunits.targets.names import match_genes
-from regunits.targets.vst import size_factors, variance_stabilise
+from regunits.targets.vst import variance_stabilise
+from regunits.value_kinds import kind_of_values
 
 GENES = pd.DataFrame(
     {
@@ -145,3 +147,20 @@ def test_an_atlas_keeps_every_column_but_the_empty_ones():
     numbers = pd.DataFrame({"z": [1.0], "empty": [0.0], "b": [2.0], "a": [3.0]})
     found = gene_table(pd.DataFrame({"id": ["g"]}), numbers, None, {"z": "wt"}, True, Expression())
     assert list(found.values) == ["z", "a", "b"]
+
+
+def test_genes_match_by_ncbi_id_and_in_joined_names():
+    ids, symbols = ["FBgn0031208", "A1BG", "AT1G01010"], ["CG11023", "A1BG", "NAC001"]
+    genes = pd.DataFrame({"gene_id": ids, "gene_name": symbols, "ncbi_id": ["33155", "1", ""]})
+    rows = {
+        **{"33155": 0, "FBgn0031208_CG11023": 0, "old-name|FBgn0031208.2": 0, "AT1G01010.1": 2},
+        **{"A1BG|1": 1, "?|1": 1, "A1BG (503538)": 1, "ENSG00000121410.4_A1BG": 1},
+        **{"A1BG-AS1": -1, "A1BG_1": -1, "ENSG00000268895_A1BG-AS1": -1, "2": -1, "": -1},
+    }
+    assert match_genes(rows, genes).tolist() == list(rows.values())
+
+
+def test_logarithms_of_small_counts_do_not_pass_for_counts():
+    counts = np.random.default_rng(0).poisson(0.7, (500, 3))
+    assert kind_of_values(np.log2(counts + 1))[0] == "log"
+    assert kind_of_values(counts * 0.37)[0] == "normalised"

@@ -104,3 +104,11 @@ def test_blocks_join_up_and_compression_is_undone(tmp_path, monkeypatch):
 def test_real_tables(data, file, shape, text):
     found = read_matrix(data / file)
     assert (found.values.shape, list(found.text)) == (shape, text)
+
+
+@pytest.mark.parametrize("name", ["chromosome_name", "gene_chr", "Chromosome/scaffold name", "LG"])
+def test_a_column_of_chromosomes_is_no_sample(tmp_path, name):
+    rows = [f"g{i}\t{1 if i < 90 else 'X'}\t{i}\n" for i in range(100)]
+    (path := tmp_path / "t").write_text(f"gene\t{name}\ta\n" + "".join(rows))
+    matrix = read_matrix(path, choose=(lambda _: ["a"]) if name == "LG" else list)
+    assert (matrix.samples, matrix.values[:, 0].tolist()) == (["a"], list(range(100)))

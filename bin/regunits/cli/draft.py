@@ -1,7 +1,8 @@
 """Draft a sample sheet for you to confirm.
 
-Takes result folders of nf-core/chipseq or nf-core/cutandrun, folders of BAM or CRAM files, or
-CRUP's info files (one per sample). Samples and conditions are guessed from names: check them.
+Takes result folders of nf-core's chipseq, atacseq, cutandrun or rnaseq, folders of BAM, CRAM or
+fragment files, or CRUP's info files (one per sample). Samples and conditions are guessed from
+names: check them.
 """
 
 import csv
@@ -14,7 +15,9 @@ from pathlib import Path
 from regunits.cli.arguments import new_parser
 from regunits.draft.sources import draft_rows
 from regunits.errors import InputError, a_few
+from regunits.io.columns import escape
 from regunits.io.sheet import COLUMNS
+from regunits.marks import CONTROL
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ def main(argv: Sequence[str]) -> None:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(COLUMNS)
         for *names, file, control in rows:
-            writer.writerow([*names, file.absolute(), control and control.absolute()])
+            writer.writerow([*map(escape, names), file.absolute(), control and control.absolute()])
     samples, conditions = ({row[column] for row in rows} for column in (0, 1))
     log.info(
         "Drafted %d rows: %d samples in %d conditions. Check them before you run.",
@@ -43,3 +46,5 @@ def main(argv: Sequence[str]) -> None:
     )
     if unknown := [file.name for _, _, mark, file, _ in rows if not mark]:
         log.warning("Fill in the mark of %s.", a_few(unknown))
+    if unused := [file.name for _, _, mark, file, _ in rows if mark == CONTROL]:
+        log.warning("No row has %s as its control. Enter it where it belongs.", a_few(unused))

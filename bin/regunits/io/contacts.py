@@ -11,6 +11,7 @@ import numpy as np
 from regunits.errors import InputError
 from regunits.genome import Genome
 
+# Both keep a step under 2 GB.
 _PIXELS_AT_ONCE = 4_000_000
 _MAX_BAND_CELLS = 60_000_000
 _DIVISIVE_WEIGHTS = ("KR", "SCALE", "ICE")  # Juicer's; cooler's `weight` multiplies
@@ -120,22 +121,24 @@ def _reading(path: Path) -> Iterator[None]:
 
 class _Cooler(ContactMap):
     def __init__(self, path: Path, wanted: int) -> None:
-        import h5py
+        from cooler import Cooler, fileops
 
-        file = h5py.File(path)
-        groups = list(file["resolutions"].values()) if "resolutions" in file else [file]
-        if any(group.attrs.get("bin-type") == "variable" for group in groups):
+        groups = fileops.list_coolers(str(path)) or ["/"]  # the oldest files do not mark theirs
+        maps = [Cooler(f"{path}::{group}") for group in groups]
+        if any(one.info.get("bin-type") == "variable" for one in maps):
             raise InputError("its bins vary in size. Bin the contacts at a fixed size.", path)
-        levels = {int(group.attrs["bin-size"]): group for group in groups}
+        levels = {int(one.binsize): one for one in maps}
+        if len(levels) < len(maps):
+            raise InputError("it holds several maps of one resolution. Merge them first.", path)
         super().__init__(path, sorted(levels), wanted)
-        self._tables = levels[self.stored]
-        names, lengths = self._tables["chroms/name"].asstr()[:], self._tables["chroms/length"][:]
-        self.genome = Genome.of(dict(zip(names, lengths, strict=True)))
-        self._first_bins = self._tables["indexes/chrom_offset"][:]
+        self._map = levels[self.stored]
+        self.genome = Genome.of(self._map.chromsizes.to_dict())
+        # The columns themselves, so that pixels come in blocks of a bounded size.
+        self._tables = self._map.open("r")
 
     def _bins(self, name: str) -> tuple[int, int]:
-        index = self.genome.index[name]
-        return int(self._first_bins[index]), int(self._first_bins[index + 1])
+        first, stop = self._map.extent((name, None, None))
+        return int(first), int(stop)
 
     def _pixels(self, name: str, diagonals: int) -> Iterator[Pixels]:
         first, stop = self._bins(name)

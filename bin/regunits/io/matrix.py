@@ -43,7 +43,10 @@ def read_matrix(
     """
     layout = learn_layout(path)
     columns = {layout.names[i]: i for i in layout.numeric}
-    samples = list(choose(list(columns)))
+    try:
+        samples = list(choose(list(columns)))
+    except InputError as error:
+        raise InputError(str(error), path) from None
     layout = replace(layout, numeric=[columns.pop(name) for name in samples])
     lines, decimal, numbers, texts, blocks = islice(layout.body(), rows), "", [], [], []
     while block := list(islice(lines, _BLOCK // len(layout.names) + 1)):
@@ -52,14 +55,14 @@ def read_matrix(
         except ValueError:
             decimal = decimal or _decimal_mark(layout, rows)
             text, values = _parse_block(block, layout, decimal, missing)
-        numbers += [number for number, _ in block]
+        numbers.append(np.array([number for number, _ in block]))
         texts.append(text)
         blocks.append(values.astype(dtype))
     if not blocks:
         raise InputError("the table has a header but no rows.", path)
     cells = {k: list(map(str.strip, column)) for k, column in enumerate(np.concatenate(texts).T)}
     table = pd.DataFrame(cells, dtype=str).set_axis([layout.names[i] for i in layout.text], axis=1)
-    return Matrix(table, samples, _stack(blocks), np.array(numbers), list(columns))
+    return Matrix(table, samples, _stack(blocks), np.concatenate(numbers), list(columns))
 
 
 def _decimal_mark(layout: Layout, rows: int | None) -> str:

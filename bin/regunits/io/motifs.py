@@ -1,33 +1,30 @@
-"""Motif matrices in JASPAR, MEME or HOMER format, told apart by content."""
+"""Motif matrices: JASPAR's collection, and a user's file or archive of them."""
 
 import re
+import tarfile
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
 from regunits.errors import InputError
-from regunits.io.text import text_lines
+from regunits.io.motif_formats import Record, cisbp_names, parse_motifs
+from regunits.io.text import open_bytes, text_lines
+from regunits.io.workbook import is_workbook
 from regunits.motif import BASES, MAX_MOTIF_LENGTH, Motif
 
 JASPAR_RELEASE = "JASPAR2024"
-MAX_MOTIFS = 20_000
-
-Lines = list[tuple[int, str]]
-
-
-@dataclass
-class _Record:
-    line: int
-    id: str
-    name: str
-    is_by_position: bool = False  # else the shape tells
-    width: int | None = None
-    labels: str = ""
-    rows: list[list[float]] = field(default_factory=list)
+MAX_MOTIFS = 20_000  # which bounds the time of a scan
+_MAX_UNPACKED = 200_000_000  # bytes of an archive's matrices, which are held at once
+_NO_MATRIX = re.compile(
+    r"(^|/)(\.[^/]|readme|licen[cs]e)|_all_motifs[^/]*$|\.(png|svg|pdf)$|/$", re.I
+)
 
 
 def jaspar_vertebrates() -> list[Motif]:
@@ -45,12 +42,15 @@ def jaspar_vertebrates() -> list[Motif]:
 
 def read_motifs(path: Path) -> list[Motif]:
     """The file's motifs in order. An id that comes again gets `_2`, `_3` and so on."""
-    stripped = (line.replace('"', "").strip().strip(",;") for line in text_lines(path))
-    lines = [(n, line) for n, line in enumerate(stripped, 1) if line and line[0] != "#"]
-    is_meme = any(line.startswith("MOTIF") for _, line in lines)
-    records = list(_meme(lines, path) if is_meme else _jaspar_or_homer(lines, path))
+    if zipfile.is_zipfile(path) and not is_workbook(path):
+        records = _from_archive(_zip_members(path), path)
+    elif _is_tar(path):
+        records = _from_archive(_tar_members(path), path)
+    else:
+        records = parse_motifs(list(text_lines(path)), path)
     if not records:
-        raise InputError("no motif found. Give matrices in JASPAR, MEME or HOMER format.", path)
+        formats = "JASPAR, MEME, HOMER, TRANSFAC, HOCOMOCO or CIS-BP"
+        raise InputError(f"no motif found. Give matrices in the format of {formats}.", path)
     if len(records) > MAX_MOTIFS:
         raise InputError(f"it has {len(records):,} motifs; the limit is {MAX_MOTIFS:,}.", path)
     copies: Counter[str] = Counter()
@@ -59,58 +59,52 @@ def read_motifs(path: Path) -> list[Motif]:
             copies[record.id] += 1
             record.id += f"_{copies[record.id]}"
         copies[record.id] = 1
-    return [_motif(record, path) for record in records]
+    return [_motif(record) for record in records]
 
 
-def _jaspar_or_homer(lines: Lines, path: Path) -> Iterator[_Record]:
-    record = None
-    for number, line in lines:
-        if line.startswith(">"):
-            yield (record := _heading(number, line[1:].strip()))
-        elif record:
-            label = line[0].upper() if line[0].upper() in BASES else ""
-            record.labels += label
-            record.rows.append(_numbers(line[len(label) :], path, number))
+def _is_tar(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return stream.read(262)[257:] == b"ustar"
 
 
-def _heading(number: int, text: str) -> _Record:
-    # HOMER: consensus, name and a threshold. A name reads `Factor(Family)/Experiment/Source`.
-    if homer := re.match(r"[ACGTURYSWKMBDHVN]+\s+(.+?)\s+-?\d+(\.\d+)?(\s|$)", text):
-        return _Record(number, homer[1], homer[1].split("/")[0], is_by_position=True)
-    id, *name = text.split() or [f"motif_{number}"]
-    return _Record(number, id, " ".join(name) or id)
+def _zip_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            with archive.open(name) as stream:
+                yield name, stream
 
 
-def _meme(lines: Lines, path: Path) -> Iterator[_Record]:
-    record, in_matrix = None, False
-    for number, line in lines:
-        if heading := re.match(r"MOTIF\s+(\S+)(?:\s+(?!width\b)(\S+))?", line):
-            yield (record := _Record(number, heading[1], heading[2] or heading[1], True))
-            in_matrix = False
-        elif record and line.startswith("letter-probability"):
-            width = re.search(r"\bw *= *(\d{1,9})", line)
-            record.width, in_matrix = int(width[1]) if width else None, True
-        elif record and in_matrix and re.match(r"-?[\d.]", line):
-            record.rows.append(_numbers(line, path, number))
-        else:
-            in_matrix = False
+def _tar_members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
+    with open_bytes(path) as whole, tarfile.open(fileobj=whole, mode="r|") as archive:
+        for member in archive:
+            if member.isfile() and (stream := archive.extractfile(member)):
+                yield member.name, stream
 
 
-def _numbers(text: str, path: Path, line: int) -> list[float]:
+def _from_archive(members: Iterator[tuple[str, IO[bytes]]], path: Path) -> list[Record]:
+    """A file per motif, in the order of their names. CIS-BP names the factors in a table apart."""
+    texts, room = {}, _MAX_UNPACKED
     try:
-        return [float(word) for word in re.sub(r"[][:|]", " ", text).split()]
-    except ValueError:
-        raise InputError(
-            f"expected a row of a motif's matrix, as numbers with decimal points and spaces or "
-            f"tabs between them, but found {text[:60]!r}.",
-            path,
-            line,
-        ) from None
+        for name, stream in members:
+            if not _NO_MATRIX.search(name):
+                texts[name] = stream.read(room + 1)
+                if (room := room - len(texts[name])) < 0:
+                    raise InputError(f"it unpacks to over {_MAX_UNPACKED:,} bytes.", path)
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, RuntimeError) as error:
+        raise InputError(f"this archive cannot be unpacked: {error}", path) from None
+    records, factors = [], {}
+    for name, text in sorted(texts.items()):
+        lines = text.decode("utf-8-sig", "replace").splitlines()
+        if name.endswith("TF_Information.txt"):
+            factors = cisbp_names(lines)
+        else:
+            records += parse_motifs(lines, path / name.lstrip("/"))
+    return [replace(record, name=factors.get(record.id, record.name)) for record in records]
 
 
-def _motif(record: _Record, path: Path) -> Motif:
+def _motif(record: Record) -> Motif:
     def refusal(problem: str) -> InputError:
-        return InputError(f"motif {record.id} {problem}.", path, record.line)
+        return InputError(f"motif {record.id} {problem}.", record.path, record.line or None)
 
     if len({len(row) for row in record.rows}) != 1 or not record.rows[0]:
         raise refusal("has rows of unequal length" if record.rows else "has no matrix")

@@ -3,25 +3,30 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from regunits.errors import InputError
-from regunits.io.bed import MAX_POSITION, parse_position
+from regunits.io.bed import MAX_POSITION, data_lines, parse_position
+from regunits.io.delimiters import sniff, split
+from regunits.io.text import text_lines
 
 # chr1:100-400, chr1:1,000–4,000(+), FANTOM5's chr1:100..400,+ and chr1_100_400.
-LOCATION = re.compile(
+_LOCATION = re.compile(
     r"(\S+?) ?[:_.-] ?(\d[\d,]*) ?(?:[-–_:.]|\.\.) ?(\d[\d,]*\d|\d)(?:[,:_;]?[-+.*]|\([-+.*]\))?"
 )
 _COORDINATES = (
     "(chr(om(osome)?)?|seq)(.?names?)?",
-    "(chrom.?)?start(.?position)?",
-    "(chrom.?)?(end|stop)(.?position)?",
+    "(chrom.?)?start(.?position)?|from.coord",
+    "(chrom.?)?(end|stop)(.?position)?|to.coord",
 )
 # Headers of formats that count from 1: SAF, DiffBind, Bioconductor's GRanges and HOMER.
 _FROM_ONE = re.compile(r"GeneID Chr Start End|CHR START END|\bseqnames start end|^PeakID\b")
+_HEADER_LINES = 100  # that are searched for a header; MACS writes some 30 comments above its own
+_SAF = ["GeneID", "Chr", "Start", "End", "Strand"]
 
 
 def column(text: pd.DataFrame, pattern: str) -> pd.Series | None:
@@ -30,7 +35,34 @@ def column(text: pd.DataFrame, pattern: str) -> pd.Series | None:
     return next((text.iloc[:, i] for i in named), None)
 
 
-def names_coordinates(header: Sequence[str]) -> bool:
+def named_columns(path: Path) -> tuple[pd.DataFrame, list[int]] | None:
+    """The cells and line numbers of a table with a header, of SAF or of ids; None of a BED."""
+    top = [line.lstrip("# ") for line in islice(text_lines(path), _HEADER_LINES)]
+    signs = "\t;, "
+    if delimiter := sniff(top, lambda rows: any(map(_names_coordinates, rows)), signs):
+        headings = enumerate((split(line, delimiter) for line in top), 1)
+        above, header = next(found for found in headings if _names_coordinates(found[1]))
+    elif delimiter := sniff(top[:10], lambda rows: all(map(_is_saf, rows)), signs):
+        header, above = _SAF, 0
+    elif ids := [i for i, line in enumerate(top) if _LOCATION.fullmatch(line.strip('" \r\n'))]:
+        header, above, delimiter = ["id"], ids[0], "\t"
+    else:
+        return None
+    rows = {n: split(line, delimiter) for n, line in data_lines(path) if n > above}
+    rows = {n: row for n, row in rows.items() if row != header and row[0].lower() != "total"}
+    if not rows:
+        raise InputError("it holds no regions.", path)
+    if all(len(cells) == len(header) + 1 and cells[-1] for cells in rows.values()):
+        header = ["", *header]  # R writes no name above the row names
+    padded = [(row + [""] * len(header))[: len(header)] for row in rows.values()]
+    return pd.DataFrame(padded, columns=header, dtype=str), list(rows)
+
+
+def _is_saf(row: list[str]) -> bool:
+    return len(row) == len(_SAF) and (row[2] + row[3]).isdecimal() and row[4] in ("+", "-", ".")
+
+
+def _names_coordinates(header: Sequence[str]) -> bool:
     return all(any(re.fullmatch(p, name, re.IGNORECASE) for name in header) for p in _COORDINATES)
 
 
@@ -56,9 +88,9 @@ def _plain_spans(chrom: pd.Series, first: pd.Series, last: pd.Series) -> pd.Data
 
 
 def _from_ids(text: pd.DataFrame) -> Iterable[tuple[str, ...]]:
-    holds_ids = [bool(LOCATION.fullmatch(cell)) for cell in text.iloc[0]]
+    holds_ids = [bool(_LOCATION.fullmatch(cell)) for cell in text.iloc[0]]
     ids = text.iloc[:, int(np.argmax(holds_ids))]
-    return (found.groups() if (found := LOCATION.fullmatch(id)) else (id,) for id in ids)
+    return (found.groups() if (found := _LOCATION.fullmatch(id)) else (id,) for id in ids)
 
 
 def _span(cells: tuple[str, ...], path: Path, line: int) -> tuple[str, int, int]:

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from regunits.errors import InputError, raise_all
-from regunits.io.columns import TEXT_COLUMNS
+from regunits.io.columns import TEXT_COLUMNS, unescape
 from regunits.io.delimiters import sniff, split
 from regunits.io.text import text_lines
 from regunits.marks import ATAC, CONTROL, DNASE, HIC, RNA
@@ -52,8 +52,8 @@ def read_sheet(path: Path, location: str | None = None) -> list[Row]:
     rows = [
         Row(
             line,
-            unicodedata.normalize("NFC", cells["sample"]),
-            unicodedata.normalize("NFC", cells["condition"]),
+            unicodedata.normalize("NFC", unescape(cells["sample"])),
+            unicodedata.normalize("NFC", unescape(cells["condition"])),
             canonical_mark(cells["mark"]),
             _locate(cells["file"], folder),
             _locate("" if cells["control"].lower() in _NO_CONTROL else cells["control"], folder),
@@ -78,6 +78,9 @@ def files_of(rows: list[Row]) -> list[str]:
 def canonical_mark(text: str) -> str:
     """`H3K27ac` for `h3k27AC`, `RNA` for `rna-seq`; other names as they are."""
     squeezed = re.sub(r"[-_ ]", "", text).lower()
+    # K27ac and the like are short for marks of H3.
+    squeezed = re.sub(r"^(?=k(4|9|27|36|79)(me\d|ac)$)", "h3", squeezed)
+    squeezed = re.sub("(?<=atac)seq$|(?<=dnase)seq$", "", squeezed)
     if histone := _HISTONE_MARK.fullmatch(squeezed):
         return histone[1].upper() + histone[2]
     return _MARK_SYNONYMS.get(squeezed, text)

@@ -1,12 +1,13 @@
 """Opening text files."""
 
 import csv
+import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from xopen import xopen
 
@@ -18,15 +19,22 @@ csv.field_size_limit(2**31 - 1)  # lines are limited instead
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    """UTF-8 text, plain or compressed. A failure to read it becomes an `InputError`."""
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """A file, plain or compressed. A failure to read or decode it becomes an `InputError`."""
     try:
-        with xopen(path, "rt", encoding="utf-8-sig", threads=0) as stream:
+        with xopen(path, "rb", threads=0) as stream:
             yield stream
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text. Save it as 'CSV UTF-8'.", path) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read: {error}", path) from None
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """`open_bytes` as UTF-8 text."""
+    with open_bytes(path) as stream, io.TextIOWrapper(stream, "utf-8-sig") as text:
+        yield text
 
 
 def text_lines(path: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks, presented as the tab-separated text that readers take."""
 
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,10 +39,11 @@ def workbook_lines(path: Path) -> Iterator[str]:
 
     _check_size(path)
     try:
-        with pd.ExcelFile(path, engine="calamine") as book:
+        # The engine warns of defaults that pandas leaves to it.
+        with warnings.catch_warnings(action="ignore"), pd.ExcelFile(path, "calamine") as book:
             about = book.book.sheets_metadata
             shown = [sheet.name for sheet in about if sheet.visible == SheetVisibleEnum.Visible]
-            sheets = book.parse(shown, header=None, dtype=object, na_filter=False)
+            sheets = pd.read_excel(book, shown, header=None, dtype=object, na_filter=False)
     except Exception as error:  # the engine's own kinds, for damage and for passwords
         raise InputError(f"this workbook cannot be read: {error}", path) from None
     filled = {name: table for name, table in sheets.items() if table.size}

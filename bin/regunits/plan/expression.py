@@ -1,6 +1,7 @@
 """Expression: RNA libraries to count, or a table to check."""
 
 import logging
+from functools import partial
 from typing import TYPE_CHECKING
 
 from regunits.errors import InputError, a_few, counted
@@ -63,12 +64,13 @@ def _from_table(study: Study) -> None:
     import pandas as pd
 
     from regunits.io.matrix import read_matrix
-    from regunits.targets.expression import gene_table
+    from regunits.targets.expression import gene_table, study_columns
 
     annotation, options = annotation_of(study), study.options(Expression)
     conditions = {sample.name: sample.condition for sample in study.samples}
     all_columns = study.file("erna") is not None  # whose samples need not be in the sheet
-    matrix = read_matrix(study.staged["expression"], missing=True)
+    useful = partial(study_columns, conditions=conditions, keep_all=all_columns)
+    matrix = read_matrix(study.staged["expression"], missing=True, choose=useful)
     numbers = pd.DataFrame(matrix.values, columns=matrix.samples, copy=False)
     try:
         table = gene_table(matrix.text, numbers, annotation, conditions, all_columns, options)
@@ -101,7 +103,7 @@ def _report(matrix: "Matrix", table: "GeneTable", conditions: dict[str, str]) ->
     )
     if renamed := [f"{old} as {new}" for old, new in table.renamed.items() if old != new]:
         log.info(f"--expression: reading {a_few(renamed)}")
-    if unused := [column for column in matrix.samples if column not in table.renamed]:
+    if unused := [c for c in (*matrix.unused, *matrix.samples) if c not in table.renamed]:
         log.warning(
             f"--expression: columns left out, as empty or not in the sheet: {a_few(unused)}"
         )

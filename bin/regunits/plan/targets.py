@@ -79,11 +79,9 @@ def _plan_domains(study: Study, sheet_maps: list[File]) -> None:
 
 def _check_tads(study: Study) -> None:
     if "tads" in study.staged:
-        from regunits.io.bed import read_bed
+        from regunits.io.domains import read_domains
 
-        tads = read_bed(study.staged["tads"]).query("end > start")
-        if tads.empty:
-            raise InputError("it holds no domains.", study.texts["tads"])
+        tads = read_domains(study.staged["tads"])
         _check_starts(study, tads.groupby("chrom", sort=False)["start"].max().to_dict(), "tads")
 
 

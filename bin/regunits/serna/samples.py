@@ -11,7 +11,7 @@ import pandas as pd
 from regunits.dynamics.normalise import Acetylation
 from regunits.errors import InputError, a_few
 from regunits.sample_names import condition_of, match_samples
-from regunits.serna.levels import read_sizes
+from regunits.value_kinds import read_sizes
 
 
 def match_columns(samples: Collection[str], columns: Sequence[str]) -> dict[str, int]:

@@ -10,11 +10,11 @@ from tqdm import tqdm
 from regunits.errors import InputError, counted
 from regunits.genome import Genome
 from regunits.intervals import in_genome_order, on_genome
-from regunits.io.bed import read_bed
 from regunits.io.contacts import PooledMap
+from regunits.io.domains import read_domains
 from regunits.io.tables import read_genome, write_table
 from regunits.options.targets import Contacts, Domains
-from regunits.steps import Output
+from regunits.steps import OPTIONAL, Output
 from regunits.targets import topdom
 from regunits.targets.contacts import diagonals_for, weighted, weights_for
 
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def run(
     *,
     given: Annotated[Path | None, "Domains as BED"] = None,
-    maps: Annotated[list[Path], "Or: a contact map; several are added up"],
+    maps: Annotated[list[Path], "Or: a contact map; several are added up", OPTIONAL],
     genome: Annotated[Path | None, "Sequences to keep, in their spelling: name and length"] = None,
     tads: Annotated[Output, "Domains as BED"],
     contacts: Contacts,
@@ -34,7 +34,7 @@ def run(
         raise InputError("Give either --given or --maps.")
     sequences = read_genome(genome) if genome else Genome.of({})
     if given:
-        found = read_bed(given).query("end > start").drop_duplicates()
+        found = read_domains(given)
     else:
         pooled = PooledMap(maps, contacts.hic_resolution, sequences)
         found = _call(pooled, domains.tad_window, contacts.hic_balance)

@@ -9,12 +9,9 @@ from regunits.annotation import Annotation
 from regunits.errors import InputError, a_few
 from regunits.options.expression import Expression
 from regunits.sample_names import condition_of, match_samples
-from regunits.statistics import whole_share
 from regunits.targets.names import identify_genes
-from regunits.targets.vst import size_factors, variance_stabilise
-
-_MAX_LOG = 32  # 2³² is beyond any count
-_UNEQUAL = 1.2  # a ratio of depths that normalised values do not have
+from regunits.targets.vst import variance_stabilise
+from regunits.value_kinds import kind_of_values
 
 
 @dataclass(frozen=True)
@@ -48,19 +45,23 @@ def gene_table(
         rows = identify_genes(text, annotation, options.min_gene_match)
         ids = np.where(rows >= 0, annotation.genes["gene_id"].to_numpy(object)[rows], ids)
         matched = int((rows >= 0).sum())
-    table = numbers[list(renamed)].rename(columns=renamed).set_axis(ids)
-    complete = table[table.notna().all(axis=1) & (ids != "")]
-    if 2 * len(complete) <= len(table):
-        worst = table.isna().sum().idxmax()
+    known = numbers.notna()[list(renamed)].rename(columns=renamed)
+    complete = known.all(axis=1).to_numpy() & (ids != "")
+    if 2 * complete.sum() <= len(ids):
+        worst = known.sum().idxmin()
         raise InputError(f"most genes lack a value, above all in {worst}. Write 0 for no reads.")
+    # One copy at a time, since a table of thousands of samples fills a good part of the memory.
+    cells = np.ix_(complete, numbers.columns.get_indexer(pd.Index(renamed)))
+    table = pd.DataFrame(numbers.to_numpy()[cells], ids[complete], known.columns, copy=False)
     kind, reason = options.expression_values, "as you asked"
     if kind == "auto":
-        kind, reason = kind_of_values(complete.to_numpy())
-    check_values(complete, kind)
-    values = _one_row_per_gene(complete, kind)
+        kind, reason = kind_of_values(table.to_numpy())
+    check_values(table, kind)
+    table = _one_row_per_gene(table, kind)
     if kind == "counts":
-        values = values.round().astype(np.int64)
-    return GeneTable(values, kind, reason, renamed, matched, len(table) - len(complete))
+        table = table.round()
+        table = table.astype(np.int64)
+    return GeneTable(table, kind, reason, renamed, matched, int((~complete).sum()))
 
 
 def _check_passed_over(text: pd.DataFrame, samples: list[str]) -> None:
@@ -71,29 +72,6 @@ def _check_passed_over(text: pd.DataFrame, samples: list[str]) -> None:
             f"column {name} is named after a sample, but holds {a_few(map(repr, columns[name]))} "
             "in place of its values. Correct or remove it."
         )
-
-
-def kind_of_values(values: np.ndarray) -> tuple[str, str]:
-    """Whether features × samples are `counts`, `normalised` or `log`, and what shows it."""
-    if np.nanmin(values) < 0:
-        return "log", "some are negative"
-    totals = np.nansum(values, axis=0, dtype=np.float64)
-    if values.shape[1] > 1 and np.allclose(totals, 1e6, rtol=0.005):
-        return "normalised", "each sample sums to a million"
-    whole = whole_share(values)
-    if whole == 1:
-        return "counts", "all are whole numbers"
-    if np.nanmax(values) < _MAX_LOG:
-        return "log", f"they are fractions, all below {_MAX_LOG}"
-    # Salmon and RSEM share out ambiguous reads, which leaves many counts whole and depths unequal.
-    if whole > 0.25:
-        return "counts", "many are whole numbers, as in estimated counts"
-    some = values[:: values.size // 2_000_000 + 1]
-    if 0 < _UNEQUAL * totals.min() < totals.max() and np.median(some[some > 0]) > 10:
-        factors = size_factors(np.nan_to_num(some))
-        if factors.max() > _UNEQUAL * factors.min():
-            return "counts", "samples differ in depth, as in estimated counts"
-    return "normalised", "they are fractions, on one scale in all samples"
 
 
 def log_expression(values: np.ndarray, kind: str, trend_genes: int) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Which genes a table's rows stand for."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from regunits.sample_names import as_r_spells
 
 # An accession, bare or with a version, `_PAR_Y`, `gene:` or a symbol attached.
 _ACCESSION = re.compile(r"(?<![A-Za-z])(ENS[A-Z]*\d{6,}|[NX][MR]_\d+)")
+_VERSION = re.compile(r"\.\d+$")
+_SEPARATOR = re.compile(r"[|:;,()\s]+|__")
+_JOINED_ID = re.compile(r"^[A-Za-z]+\d{7,}(\.\d+)?[_-]|[_-][A-Za-z]+\d{7,}(\.\d+)?$")
 _CAGE_PEAK = re.compile(
     r"^(?P<chrom>.+):(?P<start>\d{1,12})\.\.(?P<end>\d{1,12}),(?P<strand>[+-])$"
 )
@@ -21,18 +24,46 @@ _PEAK_REACH = 500  # bases from a start site, as in FANTOM5
 
 
 def match_genes(names: Iterable[str], genes: pd.DataFrame) -> np.ndarray:
-    """The row of `genes` for each name, or -1: by id, by symbol, by accession, as R respells it."""
+    """The row of `genes` for each name, or -1.
+
+    By id, symbol, accession, NCBI GeneID, as R respells a symbol, or by a part of a joined name.
+    """
     names = list(names)
     ids, symbols = genes["gene_id"].tolist(), genes["gene_name"].tolist()
+    ncbi_ids = list(genes.get("ncbi_id", [""] * len(ids)))
+    # Where genes share a key, the one with the plainest id wins: chrX's, not its _PAR_Y copy.
+    order = sorted(range(len(ids)), key=lambda row: (len(ids[row]), row), reverse=True)
+    true_ids = [_VERSION.sub("", id) * (id != s) for id, s in zip(ids, symbols, strict=True)]
+    rules: list[tuple[list[str], Callable[[str], str], Callable[[str], list[str]] | None]] = [
+        (ids, str, None),
+        (symbols, str, None),
+        (ids, _accession, None),
+        (ncbi_ids, str, None),
+        (symbols, as_r_spells, None),
+        (true_ids, str, _possible_ids),
+        (ncbi_ids, str, _SEPARATOR.split),
+        (symbols, str, _possible_symbols),
+    ]
     rows = np.full(len(names), -1)
-    for known, key in ((ids, str), (symbols, str), (ids, _accession), (symbols, as_r_spells)):
+    for known, key, parts in rules:
         if not len(pending := np.flatnonzero(rows < 0)):
             break
-        # Where genes share a key, the one with the plainest id wins: chrX's, not its _PAR_Y copy.
-        order = sorted(range(len(ids)), key=lambda row: (len(ids[row]), row), reverse=True)
-        row_of = {key(known[row]): row for row in order}
-        rows[pending] = [row_of.get(key(names[i]), -1) for i in pending]
+        row_of = {key(known[row]): row for row in order if known[row]}
+        keys = (parts(names[i]) if parts else [key(names[i])] for i in pending)
+        rows[pending] = [next((row_of[k] for k in tried if k in row_of), -1) for tried in keys]
     return rows
+
+
+def _possible_ids(name: str) -> list[str]:
+    """`FBgn0031208` of `FBgn0031208_CG11023` or of `CG11023|FBgn0031208.2`."""
+    cuts = [found.start() for found in re.finditer("[_-]", name[:100])]
+    parts = [*_SEPARATOR.split(name), *(name[:i] for i in cuts), *(name[i + 1 :] for i in cuts)]
+    return [_VERSION.sub("", part) for part in parts if not part.isdecimal()]
+
+
+def _possible_symbols(name: str) -> list[str]:
+    """Symbols hold dashes and underscores, which part them only from a long id: not in A1BG-AS1."""
+    return [*_SEPARATOR.split(name), _JOINED_ID.sub("", name)]
 
 
 def _accession(name: str) -> str:
@@ -69,11 +100,13 @@ def identify_genes(text: pd.DataFrame, annotation: Annotation, min_share: float)
         if _distinct(best) > 0.95 * min(len(text), len(genes)):
             break
     if _distinct(best) < max(min_share * min(len(text), len(genes)), 1):
+        numbers = text.iloc[:, 0].str.isdecimal().all()
+        hint = " NCBI GeneIDs need NCBI's annotation, or a column of symbols." if numbers else ""
         raise InputError(
             f"only {(best >= 0).sum():,} of its {len(text):,} genes are in --gtf. It has "
             f"{a_few(text.iloc[:, 0][best < 0])}; --gtf has the ids {a_few(genes['gene_id'], 2)} "
             f"and the symbols {a_few(genes['gene_name'], 2)}. Give the annotation that the table "
-            "was made with, or lower --min_gene_match."
+            f"was made with, or lower --min_gene_match.{hint}"
         )
     return best
 

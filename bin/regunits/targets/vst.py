@@ -1,4 +1,4 @@
-"""DESeq2's size factors and blind variance-stabilising transformation (Love et al. 2014).
+"""DESeq2's blind variance-stabilising transformation (Love et al. 2014).
 
 Counts are genes × samples. The variance of a count with mean m is m + dispersion × m², and the
 dispersion follows the trend `asymptote + extra / m`.
@@ -6,29 +6,31 @@ dispersion follows the trend `asymptote + extra / m`.
 
 import numpy as np
 
-_MIN_DISPERSION = 1e-8
-_MIN_MEAN = 5  # genes below it say little about the trend
-_TYPICAL_DISPERSION = 0.1  # serves when the counts cannot tell
+from regunits.statistics import size_factors
 
-
-def size_factors(counts: np.ndarray) -> np.ndarray:
-    """Each sample's median ratio to the geometric mean of the genes that are seen in all."""
-    everywhere = np.log(counts[(counts > 0).all(axis=1)])
-    if not len(everywhere):
-        totals = np.log(counts.sum(axis=0))
-        return np.exp(totals - totals.mean())
-    return np.exp(np.median(everywhere - everywhere.mean(axis=1, keepdims=True), axis=0))
+_MIN_DISPERSION = 1e-8  # DESeq2's floor
+_MIN_MEAN = 5  # DESeq2's: genes below it say little about the trend
+_TYPICAL_DISPERSION = 0.1  # serves when the counts cannot tell; chosen by judgement
+_CELLS_AT_ONCE = 1_000_000  # bounds the memory beside the table's own
 
 
 def variance_stabilise(counts: np.ndarray, trend_genes: int = 1000) -> np.ndarray:
     """Values on a log2 scale. The trend is fitted on `trend_genes` genes, or on all if 0."""
     factors = size_factors(counts)
-    scaled = counts / factors
-    means = scaled.mean(axis=1)
+    step = _CELLS_AT_ONCE // counts.shape[1] + 1
+
+    def blocks(rows: np.ndarray) -> list[np.ndarray]:
+        return np.split(rows, range(step, len(rows), step))
+
+    means = np.concatenate([(block / factors).mean(axis=1) for block in blocks(counts)])
     chosen = _spread_over_means(means, trend_genes)
-    asymptote, extra = dispersion_trend(means[chosen], gene_dispersions(counts[chosen], factors))
-    x = asymptote * scaled
-    return np.log2((1 + extra + 2 * x + 2 * np.sqrt(x * (1 + extra + x))) / (4 * asymptote))
+    dispersions = [gene_dispersions(counts[rows], factors) for rows in blocks(chosen)]
+    asymptote, extra = dispersion_trend(means[chosen], np.concatenate(dispersions))
+    result = np.empty(counts.shape)
+    for block, out in zip(blocks(counts), blocks(result), strict=True):
+        x = asymptote * (block / factors)
+        np.log2((1 + extra + 2 * x + 2 * np.sqrt(x * (1 + extra + x))) / (4 * asymptote), out=out)
+    return result
 
 
 def _spread_over_means(means: np.ndarray, number: int) -> np.ndarray:

@@ -1,24 +1,25 @@
 """The rows that GTF and GFF3 have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from regunits.annotation import CDS, EXON
 from regunits.errors import InputError
-from regunits.io.text import text_lines
 
 # GTF leaves the stop codon out of the CDS; the other formats do not.
 PART_KINDS = {"exon": EXON, "pseudogenic_exon": EXON, "CDS": CDS, "stop_codon": CDS}
 _LIMIT = 1 << 62
 
+Feature = tuple[str, str, str, int, int, str, str]
 
-def features(path: Path) -> Iterator[tuple[str, str, int, int, str, str]]:
-    """Each row's sequence, type, start (0-based), end, strand and attributes."""
-    for number, line in enumerate(text_lines(path), 1):
+
+def features(lines: Iterable[str], path: Path, first_line: int = 1) -> Iterator[Feature]:
+    """Each row's sequence, source, type, start (0-based), end, strand and attributes."""
+    for number, line in enumerate(lines, first_line):
         if line[0] == "#":
             continue
         try:
-            chrom, _, type_, first, last, _, strand, _, attributes = line.split("\t", 8)
+            chrom, source, type_, first, last, _, strand, _, attributes = line.split("\t", 8)
             start, end = int(first) - 1, int(last)
             if not -1 <= start <= end < _LIMIT:
                 raise ValueError(line)
@@ -33,4 +34,4 @@ def features(path: Path) -> Iterator[tuple[str, str, int, int, str, str]]:
                 path,
                 number,
             ) from None
-        yield chrom, type_, start if start > 0 else 0, end, strand, attributes
+        yield chrom, source, type_, start if start > 0 else 0, end, strand, attributes

@@ -1,7 +1,10 @@
 """Where the readers of gene files gather what they find."""
 
+import re
 from array import array
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +13,22 @@ from regunits.annotation import MODEL_COLUMNS, PART_COLUMNS, Annotation
 from regunits.errors import InputError
 
 _MAX_POSITION = 1 << 36
+_NCBI_ID = re.compile(r"(?:GeneID|EntrezGene):(\d+)")
+
+
+class Naming(NamedTuple):
+    """What a file calls a gene."""
+
+    id: str
+    name: str
+    biotype: str = ""
+    ncbi_id: str = ""
+
+
+def ncbi_id(attributes: str) -> str:
+    """NCBI's GeneID, from the cross-references of a GTF or GFF3 row."""
+    found = ("GeneID:" in attributes or "EntrezGene:" in attributes) and _NCBI_ID.search(attributes)
+    return found[1] if found else ""
 
 
 class Models:
@@ -17,22 +36,21 @@ class Models:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.rows: list[tuple[str, str, str, str, str, bool]] = []
+        self.rows: list[tuple[str | bool, ...]] = []
         self.parts = array("q")
 
-    def add(
-        self, id: str, name: str, biotype: str, chrom: str, strand: str, is_gene: bool = False
-    ) -> int:
+    def add(self, gene: Naming, chrom: str, strand: str, is_gene: bool = False) -> int:
         """A new model's number."""
-        self.rows.append(
-            (id, name, biotype, chrom, strand if strand in ("+", "-") else ".", is_gene)
-        )
+        self.rows.append((*gene, chrom, strand if strand in ("+", "-") else ".", is_gene))
         return len(self.rows) - 1
 
-    def annotation(self) -> Annotation:
-        if not self.parts:
-            raise InputError("it holds no gene, transcript or exon with an id.", self.path)
+    def annotation(self, without: Sequence[int] = ()) -> Annotation:
+        """Of all models but those numbered in `without`."""
         numbers = np.frombuffer(self.parts, np.int64).reshape(-1, len(PART_COLUMNS))
+        if without:
+            numbers = numbers[~np.isin(numbers[:, 0], without)]
+        if not len(numbers):
+            raise InputError("it holds no gene, transcript or exon with an id.", self.path)
         parts = pd.DataFrame(numbers, columns=PART_COLUMNS, copy=False)
         wrong = (parts["start"] < 0) | (parts["end"] < parts["start"])
         wrong |= parts["end"] >= _MAX_POSITION

@@ -6,7 +6,7 @@ from pathlib import Path
 from regunits.annotation import CDS, EXON, SPAN, Annotation
 from regunits.errors import InputError
 from regunits.io.bed import read_bed
-from regunits.io.genes.models import Models
+from regunits.io.genes.models import Models, Naming
 from regunits.io.text import text_lines
 
 _STRANDS = ("+", "-", ".")
@@ -41,7 +41,7 @@ def _add_gene_pred(models: Models, fields: list[str]) -> None:
     exons = list(zip(_numbers(starts), _numbers(ends), strict=True))
     if len(exons) != int(count) or strand not in _STRANDS:
         raise ValueError(fields)
-    model = models.add(symbol or name, symbol, "", chrom, strand)
+    model = models.add(Naming(symbol or name, symbol), chrom, strand)
     _add_parts(models, model, (int(start), int(end)), (int(cds_start), int(cds_end)), exons)
 
 
@@ -73,7 +73,7 @@ def _add_bed(models: Models, chrom: str, span: tuple[int, int], more: list[str])
         exons = [(span[0] + offset, span[0] + offset + size) for offset, size in blocks]
         if len(exons) != int(count) or any(end > span[1] for _, end in exons):
             raise ValueError(more)
-    _add_parts(models, models.add(name, name, "", chrom, strand), span, coding, exons)
+    _add_parts(models, models.add(Naming(name, name), chrom, strand), span, coding, exons)
 
 
 def _numbers(listed: str) -> list[int]:
