@@ -31,6 +31,11 @@ def model_marks(available: Iterable[str], main: str = "") -> tuple[str, ...]:
     return (main, *(m for m in CORE_MARKS if m in marks and m != main)) if main else ()
 
 
+def uses_genes(marks: Iterable[str]) -> bool:
+    """Whether genes help to tell promoters apart. CRUP's three marks do that by themselves."""
+    return not set(CORE_MARKS) <= set(marks)
+
+
 def bundled_path(marks: tuple[str, ...]) -> Path:
     """The file of the bundled model that reads these `model_marks`."""
     name = "_".join(map(role_of, marks))

@@ -19,7 +19,6 @@ from regunits.enhancers.peaks import find_summits, peak_table
 from regunits.enhancers.promoters import Promoters
 from regunits.io.models import bundled_model, read_model
 from regunits.io.tables import write_table
-from regunits.marks import PROMOTER
 from regunits.model import model_marks
 from regunits.options.counting import ChipCounting
 from regunits.options.enhancers import Peaks, PromoterZone
@@ -62,9 +61,8 @@ def run(
     promoters = None
     if data.transcripts is not None:
         promoters = Promoters.of(data.transcripts, genome, zone.promoter_distance)
-    by_genes = None if PROMOTER in marks else promoters
     predicted = predict(
-        forests, data.marks, data.controls, data.blacklist, flank, None, known.cpus, by_genes
+        forests, data.marks, data.controls, data.blacklist, flank, None, known.cpus, promoters
     )
     summits = find_summits(predicted, cutoff, flank, forests.recipe)
     peaks = peak_table(summits, predicted[summits], genome, flank)

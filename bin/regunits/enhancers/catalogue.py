@@ -57,8 +57,8 @@ def with_enriched(
         bins = at[is_highest(at, sums[at], _PEAK_REACH, ties=False)] + part.start - _PEAK_REACH
         bins = bins[(bins >= part.start) & (bins < part.stop) & ~barred[bins]]
         rings = pooled.rings(bins, (mark,))[mark]
-        raised = rings.within(radius)[0] > _ENRICHED_FOLD * rings.levels.background
-        found.append(bins[raised & (rings.poisson_z(radius) > _ENRICHED_Z)])
+        raised = rings.fold(radius) > _ENRICHED_FOLD
+        found.append(bins[raised & (rings.poisson_z(radius, rings.raised) > _ENRICHED_Z)])
     enriched = np.concatenate(found)
     beside = enriched.searchsorted(likely + 2 * _PEAK_REACH, "right")
     return np.union1d(enriched, likely[beside == enriched.searchsorted(likely - 2 * _PEAK_REACH)])

@@ -37,7 +37,7 @@ def centre_weights(signal: Signal, bins: np.ndarray, by_promoter: np.ndarray) ->
         windows = windows_around(library.values, bins, rings.REACH, signal.offsets)
         strongest = np.maximum((_KILOBASES @ windows).max(axis=0), _TINY)
         left, centre, right = _sides(windows)
-        cap = _STRONG_ANYWAY * rings.span(signal.main_mark, library.levels_at(bins))
+        cap = _STRONG_ANYWAY * rings.span(signal.main_mark, library.levels)
         rival = np.where(by_promoter, strongest, np.minimum(strongest, cap))
         own = np.sqrt((left + centre) * (right + centre)) / (_SIDE + 1)
         shoulder = rings.ramp(own / rival, _SHOULDER, NEVER_A_PEAK)
@@ -48,7 +48,7 @@ def centre_weights(signal: Signal, bins: np.ndarray, by_promoter: np.ndarray) ->
         nearby = _smoothed(windows_around(library.values, bins, _OPEN_REACH + 1, signal.offsets))
         highest = np.maximum(nearby.max(axis=0), _TINY)
         on_centre = rings.ramp(nearby[_OPEN_REACH] / highest, (0, 1), _BESIDE_OPEN)
-        is_open = _is_open(highest, library.levels_at(bins))
+        is_open = _is_open(highest, library.levels)
         centred = np.where(is_open, on_centre, _OFF_CENTRE * centred)
     return shoulder * centred
 

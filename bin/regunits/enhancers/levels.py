@@ -38,6 +38,10 @@ class Levels:
         depth = bins / self.fragment
         return 2 * (np.sqrt(mean * depth) - np.sqrt(expected * self.background * depth))
 
+    def mean_at(self, z: float, bins: int) -> Any:
+        """The mean over `bins` that has this `poisson_z`."""
+        return (np.sqrt(self.background) + z / 2 * np.sqrt(self.fragment / bins)) ** 2
+
     def bias(self, mean: np.ndarray, bins: Any) -> np.ndarray:
         """How many times too many reads a control has. Noise (up to 3 SD) leaves it at 1."""
         trust = 1 - 9 / np.maximum(self.poisson_z(mean, bins), 3) ** 2
@@ -93,8 +97,8 @@ def library_levels(track: Binned) -> Levels:
     return measure_levels(halves.mean(axis=1)[sequenced([halves])], fragment_of(track, halves))
 
 
-def local_background(windows: np.ndarray, background: float) -> np.ndarray:
-    """The background of each block: the genome's, unless the 220 kb around it are clearly higher.
+def raised_background(windows: np.ndarray, background: float) -> np.ndarray:
+    """Per block, how many times the `background` the 220 kb around it clearly have; at least 1.
 
     Medians ignore peaks, and keep the edges of an amplified region sharp.
     """
@@ -102,4 +106,4 @@ def local_background(windows: np.ndarray, background: float) -> np.ndarray:
     if not len(blocks):
         return blocks
     nearby = sliding_window_view(np.pad(blocks, _LOCAL_REACH, "reflect"), 2 * _LOCAL_REACH + 1)
-    return np.maximum(np.sort(nearby)[:, _LOCAL_REACH] / _LOCAL_TOLERANCE, background)
+    return np.maximum(np.sort(nearby)[:, _LOCAL_REACH] / (_LOCAL_TOLERANCE * background), 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -18,18 +17,20 @@ from regunits.enhancers.quantiles import normalise
 from regunits.enhancers.rings import Rings
 from regunits.enhancers.signal import Signal, measure_signal
 from regunits.enhancers.windows import running_sum
-from regunits.marks import ACCESSIBILITY, PRIMING
-from regunits.model import Model, Normalised
+from regunits.marks import ACCESSIBILITY, PRIMING, PROMOTER
+from regunits.model import Model, Normalised, uses_genes
 
-# All set on simulations, or chosen by judgement.
-_CANDIDATE_FOLD = 2.0  # of the main mark or H3K4me1 in 1 kb. Below it the probability is 0
+# Set on simulations and on H3K27ac of lymphoblasts (see docs/models.md), or by judgement.
+_RAISED_FOLD = 2.0  # of the main mark or H3K4me1 in 1 kb, over the local background
+_FAINT = 0.2  # the weight of a bin below that fold: it ranks, but is never tested
 _EVIDENCE = (2.0, 3.5)  # standard deviations of the main mark at which a bin has none, and enough
-_UNEVEN = 1.5  # times its usual level that background may reach, if no H3K4me1 bears a site out
+_UNEVEN = 1.5  # times its level that background may reach, if no H3K4me1 bears a site out
 _SCREEN_REACH = 5  # bins
-# Where there is next to no background, stray reads pass that fold. So a candidate also needs this
-# share of a strong peak, and so many fragments.
+# Where there is next to no background, stray reads pass any fold. So a bin is scored only with
+# this share of a strong peak, and so many fragments.
 _CANDIDATE_SHARE, _CANDIDATE_FRAGMENTS = 0.02, 2.5
 _PROMOTER_FLANK = 2000  # bp beyond a promoter that its marks may spread
+_DISTAL_ODDS = 10.0  # by which lying far from every gene's start favours an enhancer
 
 Scored = tuple[np.ndarray, np.ndarray]  # sorted bins, and their probabilities
 
@@ -106,11 +107,14 @@ def _by_rings(
 
     def score(stretch: slice) -> Scored:
         bins = _screen(signal, stretch)
-        by_promoter = np.zeros(len(bins), bool)
-        if promoters:
+        by_promoter, odds = np.zeros(len(bins), bool), np.ones(len(bins))
+        if promoters and uses_genes(model.marks):
             beyond = promoters.distance(bins) - promoters.reach
-            bins, by_promoter = bins[beyond >= 0], beyond[beyond >= 0] < _PROMOTER_FLANK
-        found = scorer.probability(signal.rings(bins, model.marks))
+            if PROMOTER not in model.marks:
+                bins, beyond = bins[beyond >= 0], beyond[beyond >= 0]
+            by_promoter = beyond < _PROMOTER_FLANK
+            odds = np.where(beyond < 0, 1 / _DISTAL_ODDS, _DISTAL_ODDS)
+        found = scorer.probability(signal.rings(bins, model.marks), odds)
         bins, by_promoter, found = (column[found > 0] for column in (bins, by_promoter, found))
         return bins, np.round(_sharpened(found * centre_weights(signal, bins, by_promoter)), 4)
 
@@ -127,18 +131,22 @@ class RingScorer:
             for forest in (model.active, model.enhancer)
         )
 
-    def probability(self, sample: Mapping[str, Rings]) -> np.ndarray:
+    def probability(
+        self, sample: Mapping[str, Rings], odds: np.ndarray | float = 1.0
+    ) -> np.ndarray:
+        """`odds` is how much likelier other evidence makes an enhancer than a promoter."""
         sample = {mark: sample[mark] for mark in self._marks}
         features, main = rings.features(sample), sample[self._marks[0]]
         radii = (250, 500) if self._marks[0] in ACCESSIBILITY else (500, 1000)
-        expected = 1.0 if PRIMING in sample else _UNEVEN
+        expected = 1.0 if PRIMING in sample else _UNEVEN * main.raised
         evidence = np.maximum(*(main.poisson_z(radius, expected) for radius in radii))
-        raised = [
-            sample[mark].within(500)[0] > _CANDIDATE_FOLD * sample[mark].levels.background
-            for mark in _screened(self._marks)
-        ]
-        weight = rings.ramp(evidence, _EVIDENCE, NEVER_A_PEAK) * np.any(raised, axis=0)
-        return weight * self._active.probability(features) * self._enhancer.probability(features)
+        raised = np.any([sample[m].fold(500) > _RAISED_FOLD for m in _screened(self._marks)], 0)
+        weight = rings.ramp(evidence, _EVIDENCE, NEVER_A_PEAK) * np.where(raised, 1, _FAINT)
+        probability = weight * self._active.probability(features)
+        if PROMOTER in sample:
+            vote = self._enhancer.probability(features)
+            probability *= odds * vote / (odds * vote + 1 - vote)
+        return probability
 
 
 def _screened(marks: tuple[str, ...]) -> list[str]:
@@ -148,11 +156,13 @@ def _screened(marks: tuple[str, ...]) -> list[str]:
 def _screen(signal: Signal, stretch: slice) -> np.ndarray:
     """Cheaply, the bins that are worth scoring."""
     passed = np.zeros(stretch.stop - stretch.start, bool)
+    fold, span = _RAISED_FOLD if PRIMING in signal.marks else _UNEVEN, 2 * _SCREEN_REACH
     for library in (signal.marks[mark] for mark in _screened(tuple(signal.marks))):
         values = library.values[stretch.start - _SCREEN_REACH : stretch.stop + _SCREEN_REACH]
-        background, strong, fragment = astuple(library.levels)
-        mean = max(_CANDIDATE_FOLD * background, _CANDIDATE_SHARE * strong)
-        least = max(mean * 2 * _SCREEN_REACH, _CANDIDATE_FRAGMENTS * fragment)
+        levels = library.levels
+        means = fold * levels.background, _CANDIDATE_SHARE * levels.strong
+        least = max(span * max(means), _CANDIDATE_FRAGMENTS * levels.fragment)
+        least = max(least, (span + 1) * levels.mean_at(_EVIDENCE[0], span + 1))
         passed |= running_sum(values, _SCREEN_REACH) > least
     return stretch.start + np.flatnonzero(passed)
 

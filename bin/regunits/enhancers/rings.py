@@ -40,10 +40,14 @@ _WEIGHTS = _ring_weights()  # the share of each bin that lies in each ring
 
 @dataclass(frozen=True)
 class Rings:
-    """One mark around some bins. `means` has a row per ring and a column per bin."""
+    """One mark around some bins. `means` has a row per ring and a column per bin.
+
+    The background there is `raised` so many times, as by extra copies of the region.
+    """
 
     means: np.ndarray
     levels: Levels
+    raised: np.ndarray | float = 1.0
 
     def at(self, sites: np.ndarray) -> "Rings":
         levels = (x[sites] if np.ndim(x) else x for x in vars(self.levels).values())
@@ -54,8 +58,11 @@ class Rings:
         rings, bins = np.count_nonzero(radius >= RADII), 2 * radius // BIN_SIZE
         return (self.means[:rings] * RING_BINS[:rings]).sum(axis=0) / bins, bins
 
-    def poisson_z(self, radius: int, expected: float = 1.0) -> np.ndarray:
+    def poisson_z(self, radius: int, expected: np.ndarray | float = 1.0) -> np.ndarray:
         return self.levels.poisson_z(*self.within(radius), expected)
+
+    def fold(self, radius: int) -> np.ndarray:
+        return self.within(radius)[0] / (self.levels.background * self.raised)
 
     def seen_from(self, distance: np.ndarray) -> "Rings":
         """The rings `distance` bp beside each site, if its signal is symmetric and then fades."""
@@ -83,7 +90,7 @@ def ramp(x: np.ndarray, between: tuple[float, float], lowest: float) -> np.ndarr
 def span(mark: str, levels: Levels) -> np.ndarray:
     """From the mark's background to its strong peaks, but no less than the floor."""
     by_fold = _LEAST_FOLD.get(mark, _LEAST_FOLD_OF_OTHERS) * levels.background
-    by_noise = (np.sqrt(levels.background) + _LEAST_Z / 2 * np.sqrt(levels.fragment / WINDOW)) ** 2
+    by_noise = levels.mean_at(_LEAST_Z, WINDOW)
     return np.maximum(levels.strong, np.maximum(by_fold, by_noise)) - levels.background
 
 

@@ -13,8 +13,8 @@ from regunits.enhancers.levels import (
     Levels,
     fragment_of,
     half_windows,
-    local_background,
     measure_levels,
+    raised_background,
     sequenced,
 )
 from regunits.enhancers.rings import Rings
@@ -34,19 +34,14 @@ _LEAST_ENRICHED_SHARE, _LEAST_ENRICHED_SHARE_ALONE = 2e-4, 1e-3
 
 @dataclass(frozen=True)
 class Library:
-    """`local` is the background of each block of 20 kb, where that is followed."""
+    """`raised` is `raised_background` per block of 20 kb, where that is followed."""
 
     values: Values
     levels: Levels
-    local: np.ndarray | None = field(default=None, repr=False)
+    raised: np.ndarray | None = field(default=None, repr=False)
 
-    def levels_at(self, bins: np.ndarray) -> Levels:
-        """Peaks keep their height above a background that is raised, as by extra copies."""
-        if self.local is None:
-            return self.levels
-        background = self.local[bins // (WINDOW * BLOCK)]
-        height = self.levels.strong - self.levels.background
-        return Levels(background, background + height, self.levels.fragment)
+    def raised_at(self, bins: np.ndarray) -> np.ndarray | float:
+        return 1.0 if self.raised is None else self.raised[bins // (WINDOW * BLOCK)]
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,8 @@ class Signal:
         """Around sorted `bins`, each mark divided by the excess of its control."""
 
         def around(library: Library) -> Rings:
-            return Rings(ring_means(library.values, bins, self.offsets), library.levels_at(bins))
+            means = ring_means(library.values, bins, self.offsets)
+            return Rings(means, library.levels, library.raised_at(bins))
 
         controls = {mark: self.controls[mark] for mark in marks if mark in self.controls}
         distinct = {id(control): control for control in controls.values()}
@@ -113,16 +109,15 @@ def measure_signal(
     levels = libraries[main].levels
     everywhere = np.full(len(covered), levels.background, np.float32)
     everywhere[covered] = windows[main]
-    local = local_background(everywhere, levels.background)
+    raised = raised_background(everywhere, levels.background)
     if peak_height is not None:
         levels = replace(levels, strong=levels.background + peak_height)
-    libraries[main] = Library(libraries[main].values, levels, local)
-    raised = np.repeat(local / levels.background, BLOCK)[covered]
+    libraries[main] = Library(libraries[main].values, levels, raised)
     return Signal(
         libraries,
         {mark: measured[id(control)] for mark, control in controls.items()},
         genome.offsets(),
-        _is_enriched(windows, libraries, raised, main in controls),
+        _is_enriched(windows, libraries, raised.repeat(BLOCK)[covered], main in controls),
     )
 
 

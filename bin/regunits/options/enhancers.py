@@ -20,11 +20,11 @@ class Peaks:
 
 @dataclass(frozen=True)
 class PromoterZone:
-    """Enhancers without H3K4me3"""
+    """Enhancers and promoters"""
 
     promoter_distance: int = option(
         2000,
-        "Without H3K4me3, sites less than this many bp from a start in --gtf are promoters",
+        "A promoter reaches this many bp from each transcript's start in --gtf",
         minimum=0,
         maximum=100_000,
     )

@@ -6,7 +6,7 @@ from regunits.errors import InputError, a_few
 from regunits.findings import note
 from regunits.io.models import read_model
 from regunits.marks import ACCESSIBILITY, PROMOTER
-from regunits.model import MAIN_MARKS, Model, model_marks
+from regunits.model import MAIN_MARKS, Model, model_marks, uses_genes
 from regunits.options.enhancers import Candidates, Peaks, PromoterZone
 from regunits.plan.genes import GENES
 from regunits.plan.sharing import USEFUL_MARKS, mark_to_compare, repeats, sources, with_lent
@@ -110,7 +110,7 @@ def _add_prediction(
         normalised=File(normalised) if normalise else None,
         quality=_assessment(study, name),
         lent_quality={mark: [_assessment(study, s) for s in own] for mark, own in lenders.items()},
-        genes=GENES if study.file("gtf") and PROMOTER not in served else None,
+        genes=GENES if study.file("gtf") and uses_genes(served) else None,
         blacklist=study.file("blacklist"),
         probability=Out(probability_of(name)),
         bigwig=Out(f"enhancers/{name}.probability.bw"),

@@ -24,7 +24,7 @@ from regunits.io.sites import read_transcripts
 from regunits.io.tables import read_genome, read_table, write_table
 from regunits.io.tracks import write_track
 from regunits.marks import ACCESSIBILITY, PROMOTER
-from regunits.model import MAIN_MARKS, Model, model_marks
+from regunits.model import MAIN_MARKS, Model, model_marks, uses_genes
 from regunits.options.enhancers import Peaks, PromoterZone
 from regunits.steps import OPTIONAL, Output
 from regunits.track import Track
@@ -45,7 +45,7 @@ def run(
     normalised: Annotated[Path | None, "From normalise_sample, if the model asks for it"] = None,
     quality: Annotated[Path | None, "From assess_sample. A failed mark leaves no peaks"] = None,
     lent_quality: Annotated[dict[str, list[Path]], "That of a mark's lender", OPTIONAL],
-    genes: Annotated[Path | None, "From read_genes. Promoters, if there is no H3K4me3"] = None,
+    genes: Annotated[Path | None, "From read_genes. Promoters, unless marks suffice"] = None,
     peak_heights: Annotated[
         Path | None, "Table of sample and peak_height, in place of the library's own strong peaks"
     ] = None,
@@ -73,7 +73,7 @@ def run(
         note("failed", sample, message)
     else:
         promoters = None
-        if genes and PROMOTER not in forests.marks:
+        if genes and uses_genes(forests.marks):
             transcripts = read_transcripts(genes, sequences)
             promoters = Promoters.of(transcripts, sequences, zone.promoter_distance)
         scored = predict_in_chunks(
