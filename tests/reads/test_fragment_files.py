@@ -66,6 +66,11 @@ FORMS = {
     "cells.tsv.gz": ("# id=cells\n#\n", "{c}\t{s}\t{e}\tAAACGAAAGACTCGGA-1\t3\n"),
     "chromap.bed.gz": ("", "{c}\t{s}\t{e}\tN\t60\t{strand}\t1\n"),
     "bamtobed.bed": ("", "{c}\t{s}\t{left}\tr{i}/2\t42\t+\n{c}\t{right}\t{e}\tr{i}/1\t42\t-\n"),
+    "pairs.bedpe": (
+        ".\t-1\t-1\tchr1\t5\t55\n",
+        "{c}\t{s}\t{left}\t{c}\t{right}\t{e}\tr\t42\t+\t-\n",
+    ),
+    "encode.tagAlign.gz": ("", "{c}\t{s}\t{left}\tN\t1000\t+\n{c}\t{right}\t{e}\tN\t1000\t-\n"),
     "windows.bed": ("\ufefftrack name=x\r\n", "{c} {s} {e} \r\n"),
     "excel.bed": ("Fragments of 2024;;\nchrom;start;end\n", '"{c}";{s}.0;{e}\n;;\n'),
 }
@@ -128,6 +133,13 @@ def test_peaks_stay_peaks(tmp_path):
 def test_a_bad_line_is_named_before_counting(tmp_path, line, message):
     with pytest.raises(InputError, match=message):
         read_header(saved(tmp_path / "a.fragments.tsv", as_text(fragments(6, 3)) + line))
+
+
+def test_a_bad_line_does_not_turn_reads_into_peaks(tmp_path):
+    text = as_text(fragments(6))
+    assert read_header(saved(tmp_path / "a.bed", f"{text}Total\t9\t1"))["format"] == "fragments"
+    with pytest.raises(InputError, match="line 1: expected"):
+        read_header(saved(tmp_path / "a.tsv", f"chr1\tNA\t500\n{text}"))
 
 
 def test_any_damage_is_an_error_or_gives_counts(tmp_path):

@@ -12,7 +12,7 @@ _SUFFIXES = {
     **dict.fromkeys(["bam", "cram", "sam"], "alignments"),
     **dict.fromkeys(["bw", "bigwig"], "bigwig"),
     **dict.fromkeys(["bedgraph", "bg", "bdg"], "bedgraph"),
-    **dict.fromkeys(["bed", "tagalign", "tsv"], "intervals"),
+    **dict.fromkeys(["bed", "bedpe", "tagalign", "tsv"], "intervals"),
     **dict.fromkeys(["narrowpeak", "broadpeak", "gappedpeak"], "peaks"),
     **dict.fromkeys(["cool", "mcool", "hic"], "contacts"),
     "npz": "track",
@@ -81,7 +81,7 @@ def _intervals(path: Path) -> dict[str, Any]:
     from regunits.io.fragments import FragmentFile, named_as_reads
 
     if not named_as_reads(path) and not FragmentFile(path).holds_reads():
-        if _suffix(path) == "tsv":
+        if _suffix(path) != "bed":
             raise InputError("this table holds no fragments. Peaks need a name in .bed.", path)
         return {"format": "peaks"} | _peaks(path)
     file = FragmentFile(path)
