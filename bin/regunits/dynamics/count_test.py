@@ -1,27 +1,32 @@
-"""A replicate-aware test of counts between two groups of samples.
+"""The test of counts between conditions.
 
-It is a quasi-likelihood F-test (Lund et al. 2012): counts are negative binomial with one
-dispersion, and each feature's variance is scaled by a factor of its own, shrunk towards that of
-features with similar counts (Smyth 2004).
+It is a quasi-likelihood F-test (Lund 2012): counts follow the model of `glm` with one dispersion,
+and each site's variance is scaled by a factor of its own, shrunk towards that of sites with
+similar counts (Smyth 2004).
 """
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
+from regunits.count_model import CountModel
+from regunits.design import Comparison, Design
+from regunits.dynamics.glm import Fit, Layout, fit
 from regunits.statistics import benjamini_hochberg
 
+# Chosen by judgement.
 _MIN_FEATURES = 20  # fewer say too little about the variation between replicates
 _FEATURES_PER_KNOT, _MAX_KNOTS = 200, 20
-_MAX_PRIOR_DF = 200.0
-_PRIOR_COUNT = 0.5  # per average sample; keeps fold changes finite
-_REWEIGHTINGS = 4
+_MAX_PRIOR_DF = 200.0  # as good as infinite
+# Limits of time and memory.
+_DISPERSION_SITES, _CHUNK_CELLS = 4000, 1_000_000
 _LEAST_P = 1e-300  # so that its logarithm is finite
 
 
 class CountComparison(NamedTuple):
-    """A value per feature. Fold changes are the second group over the first."""
+    """A value per feature. Fold changes are the second group's signal over the first's."""
 
     log2_fold_change: np.ndarray
     p_value: np.ndarray
@@ -33,41 +38,59 @@ def count_test(
 ) -> CountComparison:
     """Test each row of `counts` (features × samples) between the two groups of `in_second`.
 
-    `sizes` holds positive normalisation factors, per sample or per feature and sample. Without
-    replicates, the biological coefficient of variation is taken to be `unreplicated_cv`.
+    `sizes` holds positive normalisation factors, per sample or per feature and sample.
     """
-    seen = counts.sum(axis=1) > 0
-    # Samples × features, so that sums over samples run along memory.
-    y = np.ascontiguousarray(counts[seen].T, float)
-    size = np.ascontiguousarray(np.broadcast_to(sizes, counts.shape)[seen].T, float)
-    size = size / size.mean(axis=0)
-    groups = [~in_second, in_second]
-    # A group of zeros is fitted exactly, so it tells nothing about the variation.
-    df = np.sum([(group.sum() - 1) * y[group].any(axis=0) for group in groups], axis=0)
-    replicated = np.count_nonzero(df) >= _MIN_FEATURES
+    ones = np.ones(len(in_second))
+    model = CountModel(
+        counts, np.broadcast_to(sizes, counts.shape), np.zeros(len(counts)), 0 * ones, ones
+    )
+    design = Design([""] * len(in_second), ["second" if s else "first" for s in in_second])
+    return next(compare(model, design, [Comparison("first", "second")], unreplicated_cv))
 
-    dispersion = unreplicated_cv**2
+
+def compare(
+    model: CountModel,
+    design: Design,
+    comparisons: Sequence[Comparison],
+    unreplicated_cv: float,
+    no_change: np.ndarray | None = None,
+) -> Iterator[CountComparison]:
+    """Fit all samples at once, and test each comparison.
+
+    Without replicates, the biological coefficient of variation is taken to be `unreplicated_cv`.
+    `no_change` has, per comparison, the least and greatest log ratio that count as no difference.
+    """
+    if not comparisons:
+        return
+    layout, number = Layout.of(design), {name: i for i, name in enumerate(design.levels)}
+    pairs = np.array([[number[name] for name in pair] for pair in comparisons])
+    no_change = np.zeros(pairs.shape) if no_change is None else no_change
+    average = model.counts.mean(axis=1, dtype=float)
+    seen = average > 0
+    dispersion = _common_dispersion(model.rows(_spaced(np.flatnonzero(seen))), layout)
+    replicated, dispersion = dispersion is not None, dispersion or unreplicated_cv**2
+
+    deviance, df = np.empty((2, len(seen)))
+    gains, fold_changes = np.empty((2, len(pairs), len(seen)), np.float32)
+    step = _CHUNK_CELLS // len(design.samples) + 1
+    for rows in (slice(start, start + step) for start in range(0, len(seen), step)):
+        found = _fit(model.rows(rows), layout, dispersion, pairs, no_change)
+        _, deviance[rows], df[rows], gains[:, rows], fold_changes[:, rows] = found
+    deviance, df, average = deviance[seen], np.maximum(df[seen], 0), average[seen]
+
     if replicated:
-        dispersion = _common_dispersion(y, _fit(y, size, groups, 0), df)
-    apart = _fit(y, size, groups, dispersion)
-    residual = _deviance(y, apart, dispersion)
-    together = _fit(y, size, [np.ones(len(y), bool)], dispersion)
-    gain = np.maximum(_deviance(y, together, dispersion) - residual, 0)
-    if replicated:
-        variance, total_df = _moderate(residual, df, np.log(y.mean(axis=0)))
+        variance, total_df = _moderate(deviance, df, np.log(average))
         # However well replicates happen to agree, counts vary at least as Poisson's do.
-        variance = np.maximum(variance, 1 / (1 + dispersion * together.mean(axis=0)))
-        tail = special.fdtrc(1, total_df, gain / variance)
+        variance = np.maximum(variance, 1 / (1 + dispersion * average))
     else:
-        tail = special.chdtrc(1, gain / np.maximum(residual / np.maximum(df, 1), 1))
-
-    tail = np.maximum(tail, _LEAST_P)
-
-    first, second = ((apart / size)[group][0] + _PRIOR_COUNT for group in groups)
-    fold_change, p_value, q_value = np.zeros(len(seen)), np.ones(len(seen)), np.ones(len(seen))
-    fold_change[seen], p_value[seen] = np.log2(second / first), tail
-    q_value[seen] = benjamini_hochberg(tail)
-    return CountComparison(fold_change, p_value, q_value)
+        variance = np.where(df > 0, np.maximum(deviance / np.maximum(df, 1), 1), 1)
+    for gain, fold_change in zip(gains, fold_changes, strict=True):
+        statistic = gain[seen] / variance
+        tail = special.fdtrc(1, total_df, statistic) if replicated else special.chdtrc(1, statistic)
+        p_value, q_value = np.ones((2, len(seen)))
+        p_value[seen] = np.maximum(tail, _LEAST_P)
+        q_value[seen] = benjamini_hochberg(p_value[seen])
+        yield CountComparison(fold_change * seen, p_value, q_value)
 
 
 def per_region(parts: CountComparison, region: np.ndarray) -> CountComparison:
@@ -85,34 +108,30 @@ def per_region(parts: CountComparison, region: np.ndarray) -> CountComparison:
     )
 
 
+def _spaced(rows: np.ndarray) -> np.ndarray:
+    return rows[:: len(rows) // _DISPERSION_SITES + 1]
+
+
 def _fit(
-    y: np.ndarray, size: np.ndarray, groups: list[np.ndarray], dispersion: float
-) -> np.ndarray:
-    """Maximum-likelihood means, with one rate per group, by reweighting."""
-    mean = np.empty_like(y)
-    for group in groups:
-        counts, sizes = y[group], size[group]
-        rate = counts.sum(axis=0) / sizes.sum(axis=0)
-        for _ in range(_REWEIGHTINGS if dispersion else 0):
-            weight = 1 / (1 + dispersion * rate * sizes)
-            rate = (weight * counts).sum(axis=0) / (weight * sizes).sum(axis=0)
-        mean[group] = rate * sizes
-    return mean
+    model: CountModel, layout: Layout, dispersion: float, pairs: np.ndarray, no_change: np.ndarray
+) -> Fit:
+    scale = model.bias * model.efficiency
+    return fit(model.counts, model.noise, scale, layout, dispersion, pairs, no_change)
 
 
-def _deviance(y: np.ndarray, mean: np.ndarray, dispersion: float) -> np.ndarray:
-    shape = 1 / dispersion
-    terms = special.rel_entr(y, mean) - (y + shape) * np.log1p((y - mean) / (mean + shape))
-    return 2 * np.maximum(terms, 0).sum(axis=0)
-
-
-def _common_dispersion(y: np.ndarray, mean: np.ndarray, df: np.ndarray) -> float:
-    """The φ in variance = μ + φμ² at which Pearson's statistic equals its degrees of freedom."""
-    squares, mean = ((y - mean) ** 2)[mean > 0], mean[mean > 0]
+def _common_dispersion(model: CountModel, layout: Layout) -> float | None:
+    """The φ at which Pearson's statistic equals its degrees of freedom. None without replicates."""
+    # The fitted means hardly depend on the dispersion that they start from.
+    found = _fit(model, layout, 0.1, np.zeros((0, 2), np.int64), np.zeros((0, 2)))
+    replicates = len(layout.group) - (layout.group.max() + 1) - layout.columns.shape[1]
+    if not replicates or np.count_nonzero(found.df > 0) < _MIN_FEATURES:
+        return None
+    some = found.mean > 0
+    squares, mean = ((model.counts - found.mean) ** 2)[some], found.mean[some]
     low, high = 1e-4, 10.0
     for _ in range(12):
         middle = np.sqrt(low * high)
-        too_small = (squares / (mean * (1 + middle * mean))).sum() > df.sum()
+        too_small = (squares / (mean * (1 + middle * mean))).sum() > found.df.sum()
         low, high = (middle, high) if too_small else (low, middle)
     return float(high)
 
@@ -132,7 +151,7 @@ def _moderate(
         [max(np.average(variance[rows], weights=own_df[rows]), 1e-8) for rows in strata],
     )
     prior_df, scale = _fit_prior(variance / trend[informative], own_df)
-    posterior = (prior_df * scale * trend + residual) / (prior_df + df)
+    posterior = (prior_df * scale * trend + residual * informative) / (prior_df + df)
     return posterior, np.minimum(prior_df + df, df.sum())
 
 

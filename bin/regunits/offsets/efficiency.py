@@ -1,0 +1,95 @@
+"""How many fragments a library gives for the same activity.
+
+Most sites do not change, so libraries are aligned on their sites. A firmer yardstick overrules
+that between conditions: a spike-in always, and promoters when enhancers have changed wholesale.
+"""
+
+import numpy as np
+
+from regunits.design import Design
+from regunits.offsets.shifts import Shifts
+
+# Chosen by judgement.
+_LEAST_SITES = 20  # to align libraries on
+_PRIOR_PROMOTERS = 3  # the weight of the guess that libraries differ only in depth
+_BANDWIDTH = 0.15  # of the density of log ratios: about the noise of a strong site's
+_ENOUGH_SITES = 20_000  # for a median; more would only cost time
+
+
+def site_efficiency(
+    sites: np.ndarray, promoters: np.ndarray, depth: np.ndarray, design: Design
+) -> np.ndarray:
+    """From the signal of sites × samples and of promoters × samples. There may be no promoters."""
+    sites, promoters = (rows[:: len(rows) // _ENOUGH_SITES + 1] for rows in (sites, promoters))
+    anchors = (
+        promoters if len(promoters) or len(sites) < _LEAST_SITES else _stronger_half(sites, depth)
+    )
+    trust = len(anchors) / (len(anchors) + _PRIOR_PROMOTERS)
+    anchored = depth * (_median_ratios(anchors, depth) / depth) ** trust
+    efficiency = anchored.copy()
+    if len(sites) >= _LEAST_SITES:
+        for own in design.members.T:
+            stronger = _stronger_half(sites[:, own], anchored[own])
+            efficiency[own] = _median_ratios(stronger, anchored[own])
+        efficiency *= np.exp(design.members @ _commonest_ratios(design.means(sites / efficiency)))
+    if len(promoters):
+        shifts = Shifts.of(np.log(anchored / efficiency), design)
+        usual = int(np.argsort(shifts.mean)[len(shifts.mean) // 2])
+        efficiency *= np.exp(
+            design.members @ [shifts.between(usual, c) for c in range(len(shifts.mean))]
+        )
+    return efficiency / efficiency.mean()
+
+
+def spiked_efficiency(efficiency: np.ndarray, spike_in: np.ndarray, design: Design) -> np.ndarray:
+    """With each condition at the level of its spike-ins. Replicates stay aligned on their sites."""
+    scaled = efficiency * np.exp(
+        design.members @ Shifts.of(np.log(spike_in / efficiency), design).mean
+    )
+    return scaled / scaled.mean()
+
+
+def _stronger_half(signal: np.ndarray, sizes: np.ndarray | float = 1.0) -> np.ndarray:
+    total = (signal / sizes).sum(axis=1)
+    return signal[total >= np.median(total)]
+
+
+def _median_ratios(signal: np.ndarray, guess: np.ndarray) -> np.ndarray:
+    """Each column's median ratio to the mean of all, on the scale of `guess`."""
+    factors = guess
+    for _ in range(2):
+        mean = (signal / factors).mean(axis=1)
+        if not (mean > 0).any():
+            return guess
+        ratios = np.median(signal[mean > 0] / mean[mean > 0, None], axis=0)
+        factors = np.maximum(ratios, guess / 100)
+    return factors * np.exp(np.log(guess / factors).mean())
+
+
+def _commonest_ratios(means: np.ndarray) -> np.ndarray:
+    """Each condition's log level at the unchanged sites, from sites × conditions.
+
+    Unchanged sites share one ratio, so they make the mode even where a median would be drawn away.
+    """
+    conditions, means = means.shape[1], _stronger_half(means)
+    seen = means > 0
+    logs = np.log(np.where(seen, means, 1))
+    levels = np.zeros(conditions)
+    for own in range(conditions if conditions > 1 else 0):
+        others = np.arange(conditions) != own
+        rest = np.median(means[:, others], axis=1)
+        both = seen[:, own] & (rest > 0)
+        if both.sum() >= _LEAST_SITES:
+            levels[own] = (
+                _mode(logs[both, own] - np.log(rest[both])) * (conditions - 1) / conditions
+            )
+    return levels
+
+
+def _mode(values: np.ndarray) -> float:
+    """Of a kernel density, which is the wider the noisier and fewer the values are."""
+    spread = np.median(np.abs(values - np.median(values))) / 0.6745
+    bandwidth = max(_BANDWIDTH, 2 * spread * len(values) ** -0.2)
+    numbers, edges = np.histogram(values, 1201, (-6.005, 6.005))
+    kernel = np.exp(-0.5 * (np.arange(-300, 301) * 0.01 / bandwidth) ** 2)
+    return float(edges[np.convolve(numbers, kernel, "same").argmax()] + 0.005)
