@@ -10,7 +10,17 @@ import pytest
 import regunits
 
 LIBRARY = Path(regunits.__file__).parent
-METHODS = {"reads", "quality", "enhancers", "dynamics", "targets", "enrichment", "csre", "serna"}
+METHODS = {
+    "reads",
+    "quality",
+    "offsets",
+    "enhancers",
+    "dynamics",
+    "targets",
+    "enrichment",
+    "csre",
+    "serna",
+}
 # A part may import from itself and from lower layers. Modules at the top are layer 0.
 LAYERS = {"options": 0, "io": 1, **dict.fromkeys(METHODS, 1)}
 LAYERS |= {"plan": 2, "report": 2, "simulate": 2, "draft": 2, "steps": 3, "cli": 4}

@@ -61,6 +61,10 @@ class CountModel:
         )
 
     @property
+    def deleted(self) -> np.ndarray:
+        return self.bias < _LEAST_BIAS
+
+    @property
     def noise(self) -> np.ndarray:
         """The counts that the background alone would give."""
         return self.bias * np.outer(
@@ -97,7 +101,8 @@ class SiteCounts:
     that passed QC, and so does `libraries`, with these columns:
 
     signal_per_fragment  what one independent fragment adds to the raw counts
-    spike_in             the spike-in's share of the raw counts, or NaN
+    spike_in             the spike-in, in the unit of the raw counts, or NaN
+    level                log of the efficiency over the spike-in, or else over the background
     """
 
     sites: pd.DataFrame
@@ -110,9 +115,20 @@ class SiteCounts:
     def by_site(self) -> CountModel:
         return self.model.summed(self.site)
 
+    @property
+    def spiked(self) -> bool:
+        return bool(self.libraries["spike_in"].notna().any())
+
+    def condition_means(self, conditions: list[str]) -> pd.DataFrame:
+        """Of the normalised counts, in the columns of `mean_columns`. NaN if no sample passed."""
+        means = pd.DataFrame(
+            self.design.means(self.by_site.normalised()), columns=self.design.levels
+        )
+        return means.reindex(columns=conditions).rename(columns=mean_columns(conditions))
+
 
 def mean_columns(conditions: list[str]) -> dict[str, str]:
-    """The column of each condition's mean: its name, unless a fixed column has that."""
+    """The column of each condition's mean: its name, unless a fixed column has such a name."""
     taken = {*PLACE, "summit", "kind", "gene_id", "gene_name", "distance", "cluster", "dynamic"}
     taken |= {"log2_fold_change", "q_value", "comparison"}
     prefix = "mean_" if taken.intersection(conditions) else ""

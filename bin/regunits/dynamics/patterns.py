@@ -1,7 +1,6 @@
 """From significant bins to dynamic enhancers, labelled by the conditions they are active in."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 from regunits.dynamics.permutation import Differences
 from regunits.genome import BIN_SIZE, Genome
 from regunits.intervals import expand_ranges
-from regunits.options.dynamics import Patterns
 
 ACTIVE, INACTIVE, UNKNOWN = "1", "0", "?"
 _EXTREMES = {"first": "min", "stop": "max", "p_value": "min", "q_value": "min"}
@@ -28,21 +26,21 @@ class Pair(NamedTuple):
 
 
 def backed_differences(
-    pairs: Iterable[Pair], conditions: int, first: np.ndarray, stop: np.ndarray, options: Patterns
+    pairs: Iterable[Pair], first: np.ndarray, stop: np.ndarray, max_q: float, min_fold_change: float
 ) -> pd.DataFrame:
     """A row per pair and enhancer in which probabilities and counts differ the same way.
 
     Columns: `enhancer higher lower first stop p_value q_value`; `first` and `stop` are bins.
     """
-    # A condition meets each of the others, and each time may seem to differ by chance.
-    options = replace(options, dynamic_fdr=options.dynamic_fdr / max(conditions - 1, 1))
-    tables = [_backed(pair, first, stop, options) for pair in pairs]
+    tables = [_backed(pair, first, stop, max_q, min_fold_change) for pair in pairs]
     if not tables:
         return pd.DataFrame(columns=["enhancer", "higher", "lower", *_EXTREMES], dtype=int)
     return pd.concat(tables, ignore_index=True)
 
 
-def _backed(pair: Pair, first: np.ndarray, stop: np.ndarray, options: Patterns) -> pd.DataFrame:
+def _backed(
+    pair: Pair, first: np.ndarray, stop: np.ndarray, max_q: float, min_fold_change: float
+) -> pd.DataFrame:
     bins, difference, p_value = pair.differences
     enhancer, row = expand_ranges(bins.searchsorted(first), bins.searchsorted(stop))
     fold_change = pair.log2_fold_change[enhancer]
@@ -57,29 +55,30 @@ def _backed(pair: Pair, first: np.ndarray, stop: np.ndarray, options: Patterns) 
             "q_value": pair.q_value[enhancer],
         }
     )
-    agrees = fold_change * np.sign(difference[row]) >= np.log2(options.min_fold_change)
-    table = table[agrees & (table["q_value"] <= options.dynamic_fdr)]
+    agrees = fold_change * np.sign(difference[row]) >= np.log2(min_fold_change)
+    table = table[agrees & (table["q_value"] <= max_q)]
     return table.groupby(["enhancer", "higher", "lower"], as_index=False).agg(_EXTREMES)
 
 
 def dynamic_regions(
     evidence: pd.DataFrame,
     probabilities_at: Callable[[np.ndarray], np.ndarray],
-    acetylation: np.ndarray,
+    activity: np.ndarray,
     members: np.ndarray,
     genome: Genome,
     flank: int,
     max_gap: int,
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """The regions that `evidence` makes, their probabilities at the summit, and their H3K27ac.
+    """The regions that `evidence` makes, their probabilities at the summit, and their counts.
 
-    `probabilities_at(bins)` is bins × samples, `acetylation` is enhancers × samples, and
+    `probabilities_at(bins)` is bins × samples, `activity` is enhancers × samples, and
     `members` is samples × conditions. Regions have `enhancer first stop summit pattern p_value
-    q_value`, with places as bins. The summit is where the conditions differ most.
+    q_value sites`, with places as bins; `sites` lists the enhancers that a region joins.
+    The summit is where the conditions differ most.
     """
     found = evidence.groupby("enhancer", as_index=False).agg(_EXTREMES)
     owner, bins = expand_ranges(*found[["first", "stop"]].to_numpy(np.int64).T)
-    probabilities, acetylation = probabilities_at(bins), acetylation[found["enhancer"]]
+    probabilities, activity = probabilities_at(bins), activity[found["enhancer"]]
     means = _condition_means(probabilities, members)
     spread = np.fmax.reduce(means, axis=1) - np.fmin.reduce(means, axis=1)
     summit = pd.Series(spread).groupby(owner).idxmax().to_numpy(np.int64)
@@ -87,11 +86,11 @@ def dynamic_regions(
         first=found["first"] - flank,
         stop=found["stop"] + flank,
         summit=bins[summit],
-        pattern=activity_patterns(evidence, means[summit], _condition_means(acetylation, members)),
+        pattern=activity_patterns(evidence, means[summit], _condition_means(activity, members)),
     )
     label = join_neighbours(found, genome, max_gap)
-    joined = regions(found, label)
-    totals = pd.DataFrame(acetylation).groupby(label).sum().to_numpy()
+    joined = regions(found, label).assign(sites=found["enhancer"].groupby(label).agg(list))
+    totals = pd.DataFrame(activity).groupby(label).sum().to_numpy()
     return joined, probabilities[bins.searchsorted(joined["summit"])], totals
 
 
@@ -104,23 +103,27 @@ def _condition_means(values: np.ndarray, members: np.ndarray) -> np.ndarray:
 
 
 def activity_patterns(
-    evidence: pd.DataFrame, probability: np.ndarray, acetylation: np.ndarray
+    evidence: pd.DataFrame, probability: np.ndarray, activity: np.ndarray
 ) -> list[str]:
     """A digit per condition for each enhancer of `evidence`, from arrays of that shape.
 
     A condition is active if it is only ever the higher side, and inactive if only the lower.
-    Any other goes with the end of the range that it is nearer to, in probability and H3K27ac.
+    Any other goes with the end of the range that it is nearer to, in probability and counts.
     """
     row = np.unique(evidence["enhancer"], return_inverse=True)[1]
     higher, lower = np.zeros((2, *probability.shape), bool)
     higher[row, evidence["higher"]] = lower[row, evidence["lower"]] = True
-    nearer_top = _within_range(probability) + _within_range(np.sqrt(acetylation)) >= 1
-    active = np.where(higher != lower, higher, nearer_top)
-    states = np.where(np.isnan(probability), UNKNOWN, np.where(active, ACTIVE, INACTIVE))
+    nearer_top = within_range(probability) + within_range(np.sqrt(activity)) >= 1
+    return spelled(np.where(higher != lower, higher, nearer_top), np.isnan(probability))
+
+
+def spelled(active: np.ndarray, unknown: np.ndarray) -> list[str]:
+    """The pattern of each row of these masks."""
+    states = np.where(unknown, UNKNOWN, np.where(active, ACTIVE, INACTIVE))
     return ["".join(conditions) for conditions in states.tolist()]
 
 
-def _within_range(values: np.ndarray) -> np.ndarray:
+def within_range(values: np.ndarray) -> np.ndarray:
     """0 for the least value of each row and 1 for the greatest."""
     low, high = (extreme.reduce(values, axis=1, keepdims=True) for extreme in (np.fmin, np.fmax))
     return (values - low) / np.maximum(high - low, 1e-9)

@@ -1,4 +1,4 @@
-"""The permutation test of enhancer probabilities between two conditions (CRUP, section 5.9).
+"""The permutation test of two conditions' enhancer probabilities (Ramisch 2019, §5.9).
 
 Group means can differ by some amount only in a bin where a sample reaches that amount. Such bins
 are few, so both the data and the shuffle are looked at there alone.
@@ -7,10 +7,11 @@ are few, so both the data and the shuffle are looked at there alone.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from regunits.design import Design, pseudo_inverse
 from regunits.options.dynamics import PermutationTest
 from regunits.track import Track
 
@@ -46,12 +47,28 @@ class Contrast:
     error: np.ndarray
 
     @classmethod
-    def of(cls, columns: Iterable[np.ndarray], sizes: Sequence[int]) -> "Contrast":
-        rest = iter(columns)
+    def of(cls, columns: Iterable[np.ndarray], design: Design) -> "Contrast":
+        """By least squares, one sample at a time. Covariates count as in `Design.adjusted`."""
+        within, centres = design.within_conditions()
+        basis, lengths, _ = np.linalg.svd(within, full_matrices=False)
+        basis = basis[:, lengths > 1e-8].astype(np.float32)  # of what the covariates can explain
+        leverage = (centres[1] - centres[0]) @ pseudo_inverse(within)
+        explained: Any = 0
+        imbalance: Any = 0
+
+        def recorded() -> Iterator[np.ndarray]:
+            nonlocal explained, imbalance
+            for column, along, weight in zip(columns, basis, leverage, strict=True):
+                explained += np.outer(along, column.astype(np.float32))
+                imbalance += weight * column if abs(weight) > 1e-9 else 0
+                yield column
+
+        rest, sizes = recorded(), design.members.sum(axis=0)
         (first, first_squares), (second, second_squares) = (_moments(rest, n) for n in sizes)
-        variance = (first_squares + second_squares) / max(sum(sizes) - 2, 1)
+        squares = np.maximum(first_squares + second_squares - np.sum(explained**2, axis=0), 0)
+        variance = squares / max(sum(sizes) - 2 - basis.shape[1], 1)
         error = np.sqrt(variance * (1 / sizes[0] + 1 / sizes[1]))
-        return cls(first, second, np.maximum(error, _LEAST_ERROR))
+        return cls(first + imbalance / 2, second - imbalance / 2, np.maximum(error, _LEAST_ERROR))
 
     def reversed(self) -> "Contrast":
         return Contrast(self.second, self.first, self.error)
@@ -64,18 +81,18 @@ class Contrast:
 
 
 def compare_probabilities(
-    load: Callable[[int], Track], sizes: Sequence[int], options: PermutationTest, seed: int
+    load: Callable[[int], Track], design: Design, options: PermutationTest, seed: int
 ) -> Differences:
     """The bins where one condition has an enhancer and the other has none.
 
-    `load(i)` gives sample i: `sizes[0]` of the first condition, then `sizes[1]` of the second.
+    `load(i)` gives sample i of the design, whose first condition's samples come first.
     One track is held at a time.
     """
     least = options.min_difference * _FLANK_SHARE - _ROUNDING
-    samples = range(sum(sizes))
+    samples, sizes = range(len(design.samples)), design.members.sum(axis=0).tolist()
     histograms, bins, offsets = _survey(map(load, samples), least)
-    observed = Contrast.of((t.values[bins] * t.scale for t in map(load, samples)), sizes)
-    null = Contrast.of(_shuffle(histograms, sizes, least, np.random.default_rng(seed)), sizes)
+    observed = Contrast.of((t.values[bins] * t.scale for t in map(load, samples)), design)
+    null = Contrast.of(_shuffle(histograms, sizes, least, np.random.default_rng(seed)), design)
 
     # With room between sequences, no window can cross from one to the next.
     places = bins + offsets.searchsorted(bins, "right") * _PEAK_REACH

@@ -8,13 +8,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regunits.design import Comparison
 from regunits.io.arrays import load_arrays, save_arrays
+from regunits.io.columns import escape
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Arrays = dict[str, np.ndarray]
 _VERSION = 1
+_TEST_COLUMNS = (
+    *("chrom", "start", "end", "id", "comparison"),
+    *("log2_fold_change", "p_value", "q_value", "gene_name", "mean"),
+)
 
 
 def write_differences(path: Path, conditions: tuple[str, str], arrays: Arrays) -> None:
@@ -27,35 +33,39 @@ def read_differences(path: Path) -> tuple[list[str], Arrays]:
     return header["conditions"], arrays
 
 
-def write_count_tests(path: Path, pairs: list[tuple[str, str]], arrays: Arrays) -> None:
-    """Arrays of pairs of conditions × enhancers."""
-    save_arrays(path, "count tests", _VERSION, {"pairs": pairs}, arrays)
+def write_count_tests(path: Path, comparisons: Sequence[Comparison], arrays: Arrays) -> None:
+    """`log2_fold_change` and `q_value` are comparisons × sites. Per site, `clearest` numbers the
+    comparison with the least p-value, and `overall_q_value` is that of differing in any.
+    """
+    save_arrays(path, "count tests", _VERSION, {"pairs": comparisons}, arrays)
 
 
-def read_count_tests(path: Path) -> tuple[list[list[str]], Arrays]:
+def read_count_tests(path: Path) -> tuple[list[Comparison], Arrays]:
     header, arrays = load_arrays(path, "count tests", _VERSION)
-    return header["pairs"], arrays
+    return [Comparison(*pair) for pair in header["pairs"]], arrays
 
 
 @contextmanager
-def comparisons_writer(
-    path: Path, enhancers: "pd.DataFrame", columns: Sequence[str]
-) -> Iterator[Callable[[tuple[str, str], Sequence[np.ndarray]], None]]:
-    """Gives a function that appends one pair of conditions, with a row per enhancer.
+def comparisons_writer(path: Path, sites: "pd.DataFrame") -> Iterator[Callable[..., None]]:
+    """Gives a function that appends a comparison from its fold changes, p, q and means.
 
-    The table has millions of rows, which this writes several times faster than pandas does.
+    The table has millions of rows, so the text of the sites is made only once.
     """
-    header, *places = enhancers.to_csv(sep="\t", index=False, lineterminator="\n").splitlines()
-    template = "\t".join(["%s", "%s", *["%.4g"] * len(columns)]) + "\n"
+    columns = (sites[name].astype(str).tolist() for name in ("chrom", "start", "end", "id"))
+    places = ["\t".join(map(_field, place)) for place in zip(*columns, strict=True)]
+    genes = list(map(_field, sites["gene_name"].tolist()))
+    row = "%s\t%s\t%.4g\t%.4g\t%.4g\t%s\t%.4g\n"
 
-    def write(pair: tuple[str, str], values: Sequence[np.ndarray]) -> None:
-        name, numbers = _field(f"{pair[1]}_vs_{pair[0]}"), (column.tolist() for column in values)
-        stream.writelines(map(template.__mod__, zip(places, repeat(name), *numbers)))
+    def write(comparison: Comparison, *values: np.ndarray) -> None:
+        *tested, mean = (column.tolist() for column in values)
+        cells = zip(places, repeat(_field(comparison.name)), *tested, genes, mean)
+        stream.writelines(map(row.__mod__, cells))
 
     with path.open("w", encoding="utf-8", newline="") as stream:
-        stream.write("\t".join([header, "comparison", *columns]) + "\n")
+        stream.write("\t".join(_TEST_COLUMNS) + "\n")
         yield write
 
 
 def _field(text: str) -> str:
+    text = escape(text) if text[:1] in "=@+-'" else text
     return '"' + text.replace('"', '""') + '"' if '"' in text else text

@@ -1,7 +1,7 @@
 """How many fragments a library gives for the same activity.
 
-Most sites do not change, so libraries are aligned on their sites. A firmer yardstick overrules
-that between conditions: a spike-in always, and promoters when enhancers have changed wholesale.
+Most sites do not change, so libraries are aligned on their sites. Between conditions, promoters
+overrule that when they show that the enhancers have changed wholesale.
 """
 
 import numpy as np
@@ -39,14 +39,6 @@ def site_efficiency(
             design.members @ [shifts.between(usual, c) for c in range(len(shifts.mean))]
         )
     return efficiency / efficiency.mean()
-
-
-def spiked_efficiency(efficiency: np.ndarray, spike_in: np.ndarray, design: Design) -> np.ndarray:
-    """With each condition at the level of its spike-ins. Replicates stay aligned on their sites."""
-    scaled = efficiency * np.exp(
-        design.members @ Shifts.of(np.log(spike_in / efficiency), design).mean
-    )
-    return scaled / scaled.mean()
 
 
 def _stronger_half(signal: np.ndarray, sizes: np.ndarray | float = 1.0) -> np.ndarray:

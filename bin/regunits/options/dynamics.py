@@ -6,6 +6,47 @@ from regunits.options.declare import option
 
 
 @dataclass(frozen=True)
+class Comparisons:
+    """Design"""
+
+    covariates: str | None = option(
+        None,
+        "Sheet columns to adjust for, comma-separated, or `none`. By default those named donor, "
+        "patient, subject or batch",
+    )
+    reference: str | None = option(None, "Compare each condition with this one only")
+    contrasts: str | None = option(None, "Compare just these, as in B_vs_A,C_vs_B")
+    spike_in: str | None = option(
+        None, "Scale by the sequences that match this regular expression, such as ^dm6_"
+    )
+
+
+@dataclass(frozen=True)
+class Significance:
+    """Changed enhancers"""
+
+    dynamic_fdr: float = option(
+        0.05,
+        "False discovery rate of changed enhancers. A dynamic enhancer needs a q-value of at most "
+        "this, divided by the most comparisons that one condition is in",
+        minimum=0,
+        maximum=1,
+    )
+
+
+@dataclass(frozen=True)
+class CountTest:
+    """Changed enhancers: count test"""
+
+    unreplicated_cv: float = option(
+        0.3,
+        "Biological coefficient of variation assumed between two single samples",
+        minimum=0.01,
+        maximum=2,
+    )
+
+
+@dataclass(frozen=True)
 class PermutationTest:
     """Dynamic enhancers: permutation test"""
 
@@ -19,24 +60,9 @@ class PermutationTest:
 
 
 @dataclass(frozen=True)
-class CountTest:
-    """Dynamic enhancers: count test"""
-
-    unreplicated_cv: float = option(
-        0.3,
-        "Biological coefficient of variation assumed between two single samples",
-        minimum=0.01,
-        maximum=2,
-    )
-
-
-@dataclass(frozen=True)
 class Patterns:
     """Dynamic enhancers: clustering"""
 
-    dynamic_fdr: float = option(
-        0.05, "Largest q-value at which H3K27ac counts back a difference", minimum=0, maximum=1
-    )
     min_fold_change: float = option(
         2.0, "Least change in H3K27ac that backs a difference", minimum=1
     )

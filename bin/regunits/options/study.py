@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from regunits.options.declare import option
+from regunits.sequence_names import EXCLUDED_SEQUENCES
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,8 @@ class Inputs:
     expression: Path | None = option(None, "Gene × sample table, in place of RNA rows")
     tads: Path | None = option(None, "Domains as BED")
     hic: Path | None = option(None, "Contact map (.cool, .mcool or .hic) to call domains from")
-    fasta: Path | None = option(None, "Genome: decodes CRAM and switches on motif enrichment")
-    motifs: Path | None = option(
-        None, "Motifs in JASPAR, MEME or HOMER format, in place of JASPAR CORE vertebrates"
-    )
+    fasta: Path | None = option(None, "Genome, for motifs and GC bias")
+    motifs: Path | None = option(None, "Motifs, in place of JASPAR CORE vertebrates")
     gene_sets: Path | None = option(None, "Gene sets as GMT")
     blacklist: Path | None = option(None, "Regions to leave out, as BED")
     erna: Path | None = option(None, "Enhancer × sample expression table")
@@ -42,7 +41,7 @@ class Scope:
         None, "Comma-separated subset of crup,csre,serna, in place of all that the inputs allow"
     )
     exclude_sequences: str = option(
-        "^(chr)?(M|MT|Pt|EBV)$|_(alt|fix|decoy|hap[0-9]+)$|^(hs37d5|HLA-|ERCC-|phiX)|spike",
+        EXCLUDED_SEQUENCES,
         "Sequences to leave out: a regular expression, matched in any case",
     )
     seed: int = option(1, "Seed of every random choice", minimum=0, maximum=2**31 - 1)

@@ -9,10 +9,11 @@ from regunits.options.dynamics import CountTest
 from regunits.options.enrichment import GeneSets
 from regunits.options.serna import CellStates, Classification, SuperEnhancers
 from regunits.options.study import Scope
-from regunits.plan.dynamics import ENHANCER_COUNTS, NORMALISATION
+from regunits.plan.dynamics import SITE_COUNTS
 from regunits.plan.expression import EXPRESSION
 from regunits.plan.genes import GENES, annotation_of
-from regunits.plan.study import GENOME, SAMPLES, Study
+from regunits.plan.samples import compared_samples
+from regunits.plan.study import COMPARISONS, GENOME, SAMPLES, Study
 from regunits.plan.task import File, Out
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ _PREVIEW_CELLS = 2_000_000  # a larger table is read to its end only once, by it
 def plan(study: Study) -> None:
     if not study.allowed("serna"):
         return
-    erna, acetylation = study.file("erna"), study.product(ENHANCER_COUNTS)
+    erna, acetylation = study.file("erna"), study.product(SITE_COUNTS)
     if not erna and not acetylation:
         remedy = "Give enhancer RNA with --erna, or ChIP-seq with --analyses crup,serna."
         if study.requested("serna"):
@@ -54,9 +55,9 @@ def plan(study: Study) -> None:
         _plan_signal(
             study,
             "super_enhancers" if erna else "serna",
-            [sample.condition for sample in study.samples if "H3K27ac" in sample.chip],
+            [sample.condition for sample in compared_samples(study)],
             acetylation=acetylation,
-            normalisation=NORMALISATION,
+            pairs=COMPARISONS,
         )
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from regunits.design import Comparison
 from regunits.errors import InputError
 from regunits.genome import Genome
+from regunits.io.sheet import Row
 from regunits.options.declare import parse_group
 from regunits.plan.task import FINDINGS, File, Out, Task, file_name, task
 
@@ -16,10 +18,14 @@ Format = Literal["bam", "cram", "sam", "bigwig", "bedgraph", "track", "peaks", "
 
 # Small tables that come with the plan.
 GENOME = File("pipeline_info/genome.sizes")  # see `read_genome`
-SAMPLES = File("pipeline_info/samples.tsv")  # sample condition; see `read_samples`
+SAMPLES = File("pipeline_info/samples.tsv")  # sample, condition, covariates; see `read_design`
+COMPARISONS = File("pipeline_info/comparisons.tsv")  # first second
+SPIKE_IN_GENOME = File("pipeline_info/spike_in.sizes")
 LIBRARIES = File("pipeline_info/libraries.tsv")  # sample condition mark library control format
 PARAMETERS = File("pipeline_info/parameters.json")  # options, skipped parts, versions
 INPUT_FINDINGS = File("pipeline_info/input_findings.json")  # those of the checks
+
+SPIKE_IN_LEVELS = File("scratch/spike_in.tsv")  # from `measure_spike_in`, for many planners
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,11 @@ class Study:
     texts: dict[str, str]  # the options as typed
     staged: dict[str, Path]  # where this step can open the file that an option names
     exact_lengths: bool = True  # if not, sequences end where the files' data end
+    rows: list[Row] = field(default_factory=list)
+    all_sequences: dict[str, int] = field(default_factory=dict)  # of the files, excluded or not
+    spike_in: Genome = field(default_factory=lambda: Genome.of({}))
+    sample_columns: dict[str, list[str]] = field(default_factory=dict)  # further ones of `SAMPLES`
+    comparisons: list[Comparison] = field(default_factory=list)
     tasks: list[Task] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from regunits.dynamics.normalise import Acetylation
+from regunits.count_model import CountModel
 from regunits.errors import InputError, a_few
 from regunits.sample_names import condition_of, match_samples
 from regunits.value_kinds import read_sizes
@@ -65,7 +65,6 @@ class Scaling:
     unit: str  # of the result
     factors: np.ndarray
     limits: np.ndarray  # what one read is worth in the result, or 0 if that is unknown
-    background: np.ndarray | None = None  # of ChIP-seq, in reads per bin
     counted: bool = True  # whether the values before scaling may be tested as counts
 
     @classmethod
@@ -78,24 +77,21 @@ class Scaling:
         return cls("as given", np.ones(values.shape[1]), read_sizes(values), counted=False)
 
     @classmethod
-    def of_chip(cls, chip: Acetylation) -> "Scaling":
-        factors = chip.efficiency.sum() / (len(chip.efficiency) * chip.efficiency)
-        return cls("normalised reads", factors, factors, chip.background)
+    def of_chip(cls, chip: CountModel) -> "Scaling":
+        """For its normalised counts."""
+        limits = chip.efficiency.sum() / (len(chip.efficiency) * chip.efficiency)
+        return cls("normalised reads", np.ones(len(limits)), limits)
 
-    def model(self, sums: np.ndarray, bins: np.ndarray) -> Acetylation:
-        """The model of counts that dynamic enhancers are tested by."""
-        if self.background is not None:
-            return Acetylation(sums, bins, self.background, 1 / self.factors)
-        # RNA has no background. A few loci may hold most of its reads, and must not set the scale.
-        peaks = (sums * self.factors.astype(np.float32)).max(axis=1)
+    def model(self, sums: np.ndarray) -> CountModel:
+        """RNA has no background. A few loci may hold most of its reads, and must not set the scale."""
+        peaks = self.signal(sums).max(axis=1)
         usual = peaks <= np.quantile(peaks, 0.98)
-        depths = sums.sum(axis=0, dtype=np.float64, where=usual[:, None]) + 0.5
-        return Acetylation(sums, bins, np.zeros(len(depths)), depths)
+        return CountModel.plain(
+            sums, sums.sum(axis=0, dtype=np.float64, where=usual[:, None]) + 0.5
+        )
 
-    def signal(self, sums: np.ndarray, bins: np.ndarray) -> np.ndarray:
-        if self.background is None or not sums.size:
-            return sums * self.factors.astype(np.float32)
-        return self.model(sums, bins).normalised().astype(np.float32)
+    def signal(self, sums: np.ndarray) -> np.ndarray:
+        return sums * self.factors.astype(np.float32)
 
 
 def in_large_conditions(conditions: pd.Series, least: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Call the dynamic enhancers that both tests support, and cluster them by activity pattern."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,16 +11,15 @@ import numpy as np
 import pandas as pd
 
 from regunits.dynamics import patterns
-from regunits.dynamics.normalise import Acetylation
-from regunits.dynamics.parts import join_parts
 from regunits.dynamics.permutation import Differences
 from regunits.errors import counted
 from regunits.genome import BIN_SIZE, Genome
 from regunits.intervals import bin_ranges
 from regunits.io.dynamics import read_count_tests, read_differences
-from regunits.io.tables import read_genome, read_samples, read_table, write_table
+from regunits.io.site_counts import read_site_counts
+from regunits.io.tables import read_genome, read_samples, write_table
 from regunits.io.tracks import read_track
-from regunits.options.dynamics import Patterns, PermutationTest
+from regunits.options.dynamics import Patterns, PermutationTest, Significance
 from regunits.steps import Output
 
 log = logging.getLogger(__name__)
@@ -31,39 +31,39 @@ def run(
     samples: Annotated[Path, "Table of sample and condition"],
     probability: Annotated[dict[str, Path], "A sample's probability track"],
     differences: Annotated[list[Path], "The bins from compare_conditions"],
-    candidates: Annotated[Path, "The sites to test, from count_enhancers"],
-    normalisation: Annotated[Path, "The factors from count_enhancers"],
+    counts: Annotated[Path, "Sites × samples, from count_enhancers"],
     count_tests: Annotated[Path, "The arrays from compare_counts"],
     enhancers: Annotated[Output, "Dynamic enhancers, with a probability per sample"],
-    activity: Annotated[Output, "Their normalised H3K27ac per sample"],
+    activity: Annotated[Output, "Their normalised counts per sample"],
+    dynamic_sites: Annotated[Output, "The id and cluster of each site that they hold"],
     test: PermutationTest,
     clustering: Patterns,
+    significance: Significance,
 ) -> None:
-    sequences, parts = read_genome(genome), read_table(candidates)
+    sequences, sites = read_genome(genome), read_site_counts(counts)
     design = {name: group for name, group in read_samples(samples).items() if name in probability}
-    conditions, usable = list(dict.fromkeys(design.values())), read_samples(normalisation)
-    for name in conditions:
-        if name not in usable.values():
-            log.warning("%s has no sample that passed QC, so its enhancers are unknown.", name)
-
-    sites = join_parts(parts.iloc[:, :4])
-    by_part = Acetylation.from_tables(parts, read_table(normalisation)).normalised()
-    pairs = _pairs(differences, count_tests, conditions)
-    first, stop = bin_ranges(sites, sequences)
-    regions, at_summits, acetylation = patterns.dynamic_regions(
-        patterns.backed_differences(pairs, len(set(usable.values())), first, stop, clustering),
+    conditions, usable = list(dict.fromkeys(design.values())), sites.design.samples
+    pairs = list(_pairs(differences, count_tests, conditions))
+    # A condition meets several others, and each time may seem to differ by chance.
+    chances = max(Counter(side for pair in pairs for side in pair[:2]).values(), default=1)
+    max_q, (first, stop) = significance.dynamic_fdr / chances, bin_ranges(sites.sites, sequences)
+    regions, at_summits, normalised = patterns.dynamic_regions(
+        patterns.backed_differences(pairs, first, stop, max_q, clustering.min_fold_change),
         partial(_probabilities, [probability[name] for name in usable]),
-        pd.DataFrame(by_part).groupby(parts["id"], sort=False).sum().to_numpy(),
-        np.equal.outer(np.array(list(usable.values()), str), conditions),
+        sites.by_site.normalised(),
+        np.equal.outer(np.array(sites.design.conditions, str), conditions),
         sequences,
         test.significant_flank,
         clustering.pattern_gap,
     )
 
-    table = _describe(regions, sites["id"].to_numpy(), sequences, conditions)
-    for left, values, path in (table, at_summits, enhancers), (table["id"], acetylation, activity):
-        per_sample = pd.DataFrame(values, columns=list(usable)).reindex(columns=list(design))
+    ids = sites.sites["id"].to_numpy()
+    table = _describe(regions, ids, sequences, conditions)
+    for left, values, path in (table, at_summits, enhancers), (table["id"], normalised, activity):
+        per_sample = pd.DataFrame(values, columns=usable).reindex(columns=list(design))
         write_table(pd.concat([left, per_sample], axis=1), path)
+    held = table[["cluster"]].assign(id=[ids[rows] for rows in regions["sites"]])
+    write_table(held.explode("id"), dynamic_sites)
     clusters = f" in {counted(table['pattern'].nunique(), 'cluster')}" if len(table) else ""
     log.info(f"Found {counted(len(table), 'dynamic enhancer')}{clusters}.")
 
@@ -76,7 +76,7 @@ def _pairs(
     tested, results = read_count_tests(count_tests)
     for row, pair in enumerate(tested):
         names, found = bins[frozenset(pair)]
-        fold_change = results["log2_fold_change"][row] * (1 if names == pair else -1)
+        fold_change = results["log2_fold_change"][row] * (1 if tuple(names) == pair else -1)
         first, second = map(conditions.index, names)
         yield patterns.Pair(
             first, second, Differences(**found), fold_change, results["q_value"][row]

@@ -7,7 +7,8 @@ from typing import Annotated
 import numpy as np
 
 from regunits.dynamics.permutation import Differences, compare_probabilities
-from regunits.errors import counted
+from regunits.errors import InputError, counted
+from regunits.io.design import read_design
 from regunits.io.dynamics import write_differences
 from regunits.io.tracks import has_failed, read_track
 from regunits.options.dynamics import PermutationTest
@@ -18,26 +19,25 @@ log = logging.getLogger(__name__)
 
 def run(
     *,
-    first_name: Annotated[str, "The first condition"],
-    first: Annotated[list[Path], "Probability track of a sample of the first condition"],
-    second_name: Annotated[str, "The second condition"],
-    second: Annotated[list[Path], "Probability track of a sample of the second condition"],
+    samples: Annotated[Path, "Table of sample, condition and covariates"],
+    probability: Annotated[dict[str, Path], "Probability track of a sample of either condition"],
     differences: Annotated[Output, "Significant bins (.npz)"],
     test: PermutationTest,
     seed: Annotated[int, "Seed of the shuffle"] = 1,
 ) -> None:
-    first, second = _usable(first), _usable(second)
-    if first and second:
-        paths, sizes = first + second, (len(first), len(second))
-        found = compare_probabilities(lambda i: read_track(paths[i]), sizes, test, seed)
+    design = read_design(samples).of(probability)
+    if len(design.levels) != 2:
+        raise InputError("--probability must name samples of two conditions.")
+    # In the order of their names, so that the sheet's order does not change the shuffle.
+    first, second = sorted(design.levels)
+    ranked = sorted(
+        design.samples, key=dict(zip(design.samples, design.conditions, strict=True)).__getitem__
+    )
+    design = design.of(name for name in ranked if not has_failed(probability[name]))
+    found = Differences(np.zeros(0, int), np.zeros(0), np.zeros(0))
+    if len(design.levels) == 2:
+        paths = [probability[name] for name in design.samples]
+        found = compare_probabilities(lambda i: read_track(paths[i]), design, test, seed)
         differing = counted(len(found.bins), "bin")
-        log.info(
-            f"{second_name} against {first_name}: enhancer probability differs in {differing}."
-        )
-    else:
-        found = Differences(np.zeros(0, int), np.zeros(0), np.zeros(0))
-    write_differences(differences, (first_name, second_name), found._asdict())
-
-
-def _usable(paths: list[Path]) -> list[Path]:
-    return [path for path in paths if not has_failed(path)]
+        log.info(f"{second} against {first}: enhancer probability differs in {differing}.")
+    write_differences(differences, (first, second), found._asdict())

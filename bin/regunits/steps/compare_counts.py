@@ -1,21 +1,23 @@
-"""Test H3K27ac at every enhancer between each pair of conditions."""
+"""Test the counts of every site in each comparison of conditions."""
 
 import logging
 from collections.abc import Iterator
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import pandas as pd
 from tqdm import tqdm
 
-from regunits.dynamics.count_test import CountComparison, count_test, per_region
-from regunits.dynamics.normalise import Acetylation
-from regunits.dynamics.parts import join_parts
+from regunits.count_model import SiteCounts
+from regunits.design import Comparison, Design
+from regunits.dynamics.changes import Clearest
+from regunits.dynamics.comparison import no_change, note_global_shifts, testable
+from regunits.dynamics.count_test import CountComparison, compare, per_region
 from regunits.errors import counted
+from regunits.findings import note
+from regunits.io.design import read_comparisons
 from regunits.io.dynamics import comparisons_writer, write_count_tests
-from regunits.io.tables import read_table
+from regunits.io.site_counts import read_site_counts
 from regunits.options.dynamics import CountTest
 from regunits.steps import Output
 
@@ -24,35 +26,58 @@ log = logging.getLogger(__name__)
 
 def run(
     *,
-    candidates: Annotated[Path, "The sites to test, from count_enhancers"],
-    normalisation: Annotated[Path, "The factors from count_enhancers"],
-    table: Annotated[Output, "Fold change and q-value per enhancer and pair of conditions"],
+    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
+    comparisons: Annotated[Path, "Table of the conditions to compare: first, second"],
+    table: Annotated[Output, "Fold change and q-value per site and comparison"],
     count_tests: Annotated[Output, "The same as arrays (.npz)"],
     test: CountTest,
 ) -> None:
-    parts, samples = read_table(candidates), read_table(normalisation)
-    enhancers = join_parts(parts.iloc[:, :4])
-    pairs = list(combinations(dict.fromkeys(samples["condition"]), 2))
-    shape = len(pairs), len(enhancers)
+    sites, wanted = read_site_counts(counts), read_comparisons(comparisons)
+    design, pairs, confounded = testable(sites, wanted)
+    for name in dict.fromkeys(
+        name for pair in wanted for name in pair if name not in design.levels
+    ):
+        note(
+            "not_compared",
+            name,
+            f"{name} has no sample that passed QC, so its enhancers are unknown.",
+        )
+    for name in confounded:
+        message = (
+            f"Among the samples that passed QC, `{name}` goes with the condition. It is left out."
+        )
+        note("confounded", name, message)
+    note_global_shifts(sites, design, pairs)
+
+    shape, clearest = (len(pairs), len(sites.sites)), Clearest.of(len(sites.sites))
     fold_change, q_value = np.empty(shape, np.float32), np.empty(shape)
-    with comparisons_writer(table, enhancers, CountComparison._fields) as write:
-        for row, result in enumerate(_compare(parts, samples, pairs, test)):
-            write(pairs[row], result)
+    means = dict(zip(design.levels, design.means(sites.by_site.normalised()).T, strict=True))
+    results = tqdm(
+        _compare(sites, design, pairs, test), "Testing", len(pairs), disable=None, leave=False
+    )
+    with comparisons_writer(table, sites.sites) as write:
+        for row, (pair, result) in enumerate(zip(pairs, results, strict=True)):
+            write(pair, *result, (means[pair.first] + means[pair.second]) / 2)
             fold_change[row], q_value[row] = result.log2_fold_change, result.q_value
-    write_count_tests(count_tests, pairs, {"log2_fold_change": fold_change, "q_value": q_value})
-    log.info(f"Compared H3K27ac between the conditions at {counted(len(enhancers), 'site')}.")
+            clearest.add(result)
+    arrays = {
+        "log2_fold_change": fold_change,
+        "q_value": q_value,
+        "clearest": clearest.comparison,
+        "overall_q_value": clearest.q_value(),
+    }
+    write_count_tests(count_tests, pairs, arrays)
+    log.info(f"Made {counted(len(pairs), 'comparison')} at {counted(shape[1], 'site')}.")
 
 
 def _compare(
-    parts: pd.DataFrame, samples: pd.DataFrame, pairs: list[tuple[str, str]], test: CountTest
+    sites: SiteCounts, design: Design, pairs: list[Comparison], test: CountTest
 ) -> Iterator[CountComparison]:
-    everything = Acetylation.from_tables(parts, samples)
-    enhancer, condition = parts["id"].factorize()[0], samples["condition"].to_numpy(str)
-    for pair in tqdm(pairs, "Testing counts", disable=None, leave=False):
-        chosen = np.isin(condition, pair)
-        both, in_second = everything.of(chosen), condition[chosen] == pair[1]
-        by_part = count_test(both.counts, both.expected(in_second), in_second, test.unreplicated_cv)
+    marked = dict(zip(design.levels, sites.model.above_background(design.members).T, strict=True))
+    results = compare(
+        sites.model, design, pairs, test.unreplicated_cv, no_change(sites, design, pairs)
+    )
+    for pair, by_part in zip(pairs, results, strict=True):
         # A peak that one sample's noise made would differ from the others by that very noise.
-        marked = both.of(in_second).above_background() | both.of(~in_second).above_background()
-        by_part.p_value[~marked] = 1
-        yield per_region(by_part, enhancer)
+        by_part.p_value[~(marked[pair.first] | marked[pair.second])] = 1
+        yield per_region(by_part, sites.site)

@@ -1,6 +1,7 @@
-"""List every enhancer of any sample, count H3K27ac there, and calibrate the libraries."""
+"""Count one mark at every site in every sample, and measure the offsets of those counts."""
 
 import logging
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
@@ -8,70 +9,132 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
-from regunits.dynamics.normalise import FACTORS, calibrate
-from regunits.dynamics.parts import cut, join_parts, range_sums, site_ids
-from regunits.errors import counted
+from regunits.count_model import ENHANCER, WEAK, CountModel, SiteCounts
+from regunits.design import Design
+from regunits.dynamics import sites as listing
+from regunits.dynamics.parts import cut
+from regunits.errors import InputError, counted
 from regunits.genome import Genome
-from regunits.intervals import bin_ranges
-from regunits.io.tables import read_genome, read_samples, read_table, write_table
-from regunits.io.tracks import has_failed, read_pooled
+from regunits.io.design import read_design
+from regunits.io.genes import read_genes
+from regunits.io.quality import read_failures
+from regunits.io.site_counts import read_given_sites, read_spike_in, write_site_counts
+from regunits.io.tables import read_genome, read_table
+from regunits.io.tracks import has_failed, read_pooled, read_track
+from regunits.marks import ACTIVITY
+from regunits.offsets import promoters
+from regunits.offsets.calibration import calibrate_reads, with_yardstick
+from regunits.offsets.uneven import note_copy_number
 from regunits.quality.coverage import Coverage, combine
-from regunits.steps import Output
+from regunits.steps import OPTIONAL, Output
 
 log = logging.getLogger(__name__)
+
+_CACHED_LIBRARIES = 64  # 5 MB each in a mammal; those of a larger study are read a second time
 
 
 def run(
     *,
     genome: Annotated[Path, "Sequence names and lengths"],
-    samples: Annotated[Path, "Table of sample and condition"],
-    sites: Annotated[Path, "The sites from list_sites"],
-    probability: Annotated[dict[str, Path], "A sample's probability track"],
-    h3k27ac: Annotated[dict[str, list[Path]], "A sample's H3K27ac track"],
-    h3k4me3: Annotated[dict[str, list[Path]], "A sample's H3K4me3 track"],
-    counts: Annotated[Output, "Enhancers with their raw H3K27ac per sample"],
-    candidates: Annotated[Output, "The same in parts, and with the weak sites that are tested too"],
-    normalisation: Annotated[Output, "Background and efficiency of the samples that passed QC"],
+    samples: Annotated[Path, "Table of sample, condition and covariates"],
+    sites: Annotated[Path | None, "The sites from list_sites"] = None,
+    regions: Annotated[Path | None, "A user's regions, in place of --sites"] = None,
+    blacklist: Annotated[Path | None, "Places where --regions are left out"] = None,
+    mark: Annotated[str, "The mark to count"] = ACTIVITY,
+    tracks: Annotated[dict[str, list[Path]], "A sample's track of that mark"],
+    controls: Annotated[dict[str, list[Path]], "The track of its control", OPTIONAL],
+    promoter_tracks: Annotated[
+        dict[str, list[Path]], "A sample's track of the promoter mark", OPTIONAL
+    ],
+    probability: Annotated[
+        dict[str, Path], "A sample's probability track, if it may have failed", OPTIONAL
+    ],
+    quality: Annotated[dict[str, Path], "A sample's assessment, likewise", OPTIONAL],
+    genes: Annotated[Path | None, "Gene annotation"] = None,
+    gc: Annotated[Path | None, "GC content, from measure_gc"] = None,
+    spike_in: Annotated[Path | None, "The table from measure_spike_in"] = None,
+    counts: Annotated[Output, "Sites × samples, with their offsets (.npz)"],
 ) -> None:
-    sequences = read_genome(genome)
-    design = {name: group for name, group in read_samples(samples).items() if name in h3k27ac}
-    usable = {name: group for name, group in design.items() if not has_failed(probability[name])}
-    promoter_mark = combine(
-        Coverage.of(read_pooled(h3k4me3.get(s, h3k27ac[s]), sequences)).windows for s in usable
-    )
-    listed = read_table(sites)
-    parts = cut(
-        listed[["chrom", "start", "end"]].assign(called=listed["kind"] != "weak"), sequences
-    )
+    sequences, design = read_genome(genome), read_design(samples)
+    failed = {name for name, path in probability.items() if has_failed(path)}
+    failed |= {name for name, path in quality.items() if mark in read_failures(path)}
+    design = design.of(name for name in design.samples if name in tracks.keys() - failed)
+    starts = listing.start_sites(read_genes(genes).on(sequences)) if genes else None
+    if regions:
+        parts = listed = listing.given_sites(
+            read_given_sites(regions, sequences, blacklist), starts
+        )
+    elif sites:
+        parts = cut(listed := read_table(sites, ["kind"]), sequences)
+    else:
+        raise InputError("Give --sites or --regions.")
 
-    first, stop = bin_ranges(parts, sequences)
-    raw, windows, units = _count({name: h3k27ac[name] for name in usable}, sequences, first, stop)
-    fragments = raw.to_numpy(np.float32) / np.array(units, np.float32)
-    calibrated = calibrate(fragments, first, stop, windows, promoter_mark, list(usable.values()))
-    factors = dict(zip(FACTORS, (units, calibrated.background, calibrated.efficiency), strict=True))
-    passed = pd.DataFrame(usable.items(), columns=["sample", "condition"])
-    write_table(passed.assign(**factors), normalisation)
+    steady = _promoters([promoter_tracks.get(s) for s in design.samples], starts, listed, sequences)
+    pools = ([tuple(of.get(name, ())) for name in design.samples] for of in (tracks, controls))
+    model, units = _count(
+        parts, *pools, steady, read_track(gc).values if gc else None, design, sequences
+    )
+    model, libraries = with_yardstick(model, units, read_spike_in(spike_in, design), design)
 
-    kept = parts["called"].to_numpy(bool) | calibrated.above_background()
-    parts, raw = parts[kept], raw.set_axis(parts.index)[kept]
-    called = parts.pop("called").astype(bool)
-    table = pd.concat([parts.assign(id=site_ids(called)), raw], axis=1)
-    write_table(table, candidates)
-    enhancers = join_parts(table[called])
-    write_table(enhancers.reindex(columns=["chrom", "start", "end", "id", *design]), counts)
-    log.info(f"The samples' peaks join into {counted(len(enhancers), 'enhancer')}.")
+    everyone = np.ones((len(design.samples), 1))
+    kept = (parts["kind"] != WEAK).to_numpy() | model.above_background(everyone)[:, 0]
+    rows, site = np.unique(parts.index[kept], return_inverse=True)
+    if not regions:
+        extents = parts[kept].groupby(site).agg(start=("start", "min"), end=("end", "max"))
+        listed = listed.iloc[rows].reset_index(drop=True).assign(**extents)
+        listed["summit"] = listed["summit"].clip(listed["start"], listed["end"] - 1)
+        listed["id"] = listing.predicted_ids(listed["kind"])
+    listed = listing.with_nearest_gene(listed, starts)
+    write_site_counts(SiteCounts(listed, site, model.rows(kept), design, libraries), counts)
+    log.info(f"Counted {mark} at {counted(len(listed), 'site')}.")
 
 
 def _count(
-    pools: dict[str, list[Path]], genome: Genome, first: np.ndarray, stop: np.ndarray
-) -> tuple[pd.DataFrame, list[np.ndarray], list[float]]:
-    """Sites × samples; each sample's fragments per window; and its signal per fragment."""
-    raw, windows, units = {}, [], []
-    for name in tqdm(pools, "Counting H3K27ac", disable=None, leave=False):
-        track = read_pooled(pools[name], genome)
-        totals = range_sums(track.values, first, stop)
-        raw[name] = totals.astype(np.uint32) if track.unit == "fragments" else totals
-        coverage = Coverage.of(track)
-        windows.append(coverage.windows)
-        units.append(coverage.fragment)
-    return pd.DataFrame(raw, index=range(len(first))), windows, units
+    parts: pd.DataFrame,
+    pools: list[tuple[Path, ...]],
+    controls: list[tuple[Path, ...]],
+    steady: np.ndarray,
+    gc: np.ndarray | None,
+    design: Design,
+    genome: Genome,
+) -> tuple[CountModel, np.ndarray]:
+    """The model of the parts' counts, and what one fragment adds to each sample's track."""
+    first, stop = listing.exact_bins(parts, genome)
+    sums = listing.RangeSums(first, stop)
+    counts, units = np.empty((len(parts), len(pools)), np.float32), np.empty(len(pools))
+    if not pools:
+        return CountModel.plain(counts, units), units
+    cached, total = {}, 0
+    for sample, pool in enumerate(tqdm(pools, "Counting", disable=None, leave=False)):
+        track = read_pooled(pool, genome)
+        coverage, raw = Coverage.of(track), sums(track.values)
+        units[sample], total = coverage.fragment, total + coverage.windows
+        counts[:, sample] = (np.rint(raw) if coverage.counted else raw) / coverage.fragment
+        if sample < _CACHED_LIBRARIES:
+            cached[pool] = coverage.windows
+
+    @lru_cache(maxsize=2)  # replicates often share a control
+    def windows(pool: tuple[Path, ...]) -> np.ndarray:
+        return cached[pool] if pool in cached else Coverage.of(read_pooled(pool, genome)).windows
+
+    model, background = calibrate_reads(
+        counts, first, stop, lambda i: windows(pools[i]),
+        lambda i: windows(controls[i]) if controls[i] else None, np.asarray(total), steady, gc, design,
+    )  # fmt: skip
+    if background:
+        note_copy_number(background, design, genome)
+    return model, units
+
+
+def _promoters(
+    pools: list[list[Path] | None], starts: pd.DataFrame | None, sites: pd.DataFrame, genome: Genome
+) -> np.ndarray:
+    """Windows with the promoter mark, or else with a start site, that hold no enhancer."""
+    found = np.zeros(0, np.int64)
+    if distinct := dict.fromkeys(tuple(pool) for pool in pools if pool):
+        marked = combine(Coverage.of(read_pooled(pool, genome)).windows for pool in distinct)
+        found = promoters.marked_windows(marked)
+    elif starts is not None:
+        found = promoters.touched_windows(starts, genome)
+    enhancers = sites[sites["kind"].isin([ENHANCER, WEAK])]
+    return np.setdiff1d(found, promoters.touched_windows(enhancers, genome))

@@ -5,19 +5,24 @@ The signal is enhancer RNA (--erna), or H3K27ac in predicted enhancers (--acetyl
 
 import logging
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 import pandas as pd
 
-from regunits.dynamics.normalise import Acetylation
+from regunits.count_model import WEAK, CountModel, SiteCounts
+from regunits.design import Comparison, Design
+from regunits.dynamics.comparison import no_change, testable
 from regunits.errors import InputError, a_few
 from regunits.genome import Genome, not_excluded
-from regunits.intervals import covered
+from regunits.intervals import covered, overlaps
 from regunits.io.bed import read_bed
+from regunits.io.design import read_comparisons
 from regunits.io.erna import read_erna, write_matrix, write_signal
 from regunits.io.genes import read_genes
+from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_genome, read_samples, read_table, write_table
 from regunits.options.dynamics import CountTest
 from regunits.options.serna import SuperEnhancers
@@ -46,13 +51,14 @@ class _Table:
     samples: pd.DataFrame
     values: np.ndarray
     scaling: Scaling
+    chip: SiteCounts | None = None
 
 
 def run(
     *,
     erna: Annotated[Path | None, "Enhancer × sample expression table"] = None,
-    acetylation: Annotated[Path | None, "H3K27ac counts in enhancers, in place of --erna"] = None,
-    normalisation: Annotated[Path | None, "Background and efficiency of those samples"] = None,
+    acetylation: Annotated[Path | None, "Sites × samples, in place of --erna"] = None,
+    pairs: Annotated[Path | None, "Table of the conditions to compare in those"] = None,
     samples: Annotated[Path | None, "Table of sample and condition, for --erna"] = None,
     select: Annotated[bool, "Leave out the columns of --erna that --samples does not name"] = False,
     genome: Annotated[Path | None, "Sequence sizes, whose spelling the results follow"] = None,
@@ -74,17 +80,17 @@ def run(
     if erna:
         conditions = read_samples(samples) if samples else {}
         table = _read_erna(erna, conditions, select, exclude_sequences, blacklist, options)
-    elif acetylation and normalisation:
-        table = _read_acetylation(acetylation, normalisation)
+    elif acetylation:
+        table = _read_acetylation(read_site_counts(acetylation))
     else:
-        raise InputError("Give --erna, or --acetylation with --normalisation.")
+        raise InputError("Give --erna or --acetylation.")
     enhancers = respelled(table.enhancers, read_genome(genome) if genome else Genome.of({}), erna)
     sequences = extents(enhancers)
     annotation = _read_genes(genes, sequences, must_share=bool(erna)) if genes else None
 
-    stitched, sums, bins = stitch(enhancers, table.values, options.stitch_distance, annotation)
+    stitched, sums, _ = stitch(enhancers, table.values, options.stitch_distance, annotation)
     table = replace(table, enhancers=stitched, values=sums)  # lets go of the largest array
-    scaled = table.scaling.signal(sums, bins)
+    scaled = table.scaling.signal(sums)
     groups = groups_of(table.samples)
     ranks, cuts = rank_loci(scaled, table.scaling.limits, groups, options.super_min_reads)
     stitched = stitched.join(ranks)
@@ -100,7 +106,9 @@ def run(
         _log_overlap(stitched[stitched["is_super"]], theirs)
     write_table(theirs, known_overlap)
     stitched = stitched.reindex(columns=_COLUMNS)
-    write_table(_compare(stitched, table, bins, test), comparisons)
+    write_table(
+        _compare(stitched, table, read_comparisons(pairs) if pairs else [], test), comparisons
+    )
 
     order = np.argsort(stitched["rank"].to_numpy())
     stitched, scaled = stitched.iloc[order], scaled[order]
@@ -147,11 +155,11 @@ def _read_erna(
     return _Table("eRNA", enhancers[kept], samples, values, scaling)
 
 
-def _read_acetylation(path: Path, normalisation: Path) -> _Table:
-    """Samples that failed quality control are not in `normalisation`."""
-    counts, samples = read_table(path), read_table(normalisation)
-    chip = Acetylation.from_tables(counts, samples)
-    return _Table("H3K27ac", counts[_PLACE[:3]], samples, chip.counts, Scaling.of_chip(chip))
+def _read_acetylation(chip: SiteCounts) -> _Table:
+    called = (chip.sites["kind"] != WEAK).to_numpy()
+    samples = pd.DataFrame({"sample": chip.design.samples, "condition": chip.design.conditions})
+    sites, values = chip.sites[called].reset_index(drop=True), chip.by_site.normalised()[called]
+    return _Table("H3K27ac", sites[_PLACE[:3]], samples, values, Scaling.of_chip(chip.model), chip)
 
 
 def _read_genes(path: Path, sequences: Genome, must_share: bool) -> pd.DataFrame:
@@ -168,14 +176,28 @@ def _log_overlap(ours: pd.DataFrame, theirs: pd.DataFrame) -> None:
     )
 
 
-def _compare(loci: pd.DataFrame, table: _Table, bins: np.ndarray, test: CountTest) -> pd.DataFrame:
-    conditions = table.samples["condition"]
-    named = conditions[conditions != ""].nunique()
-    if named > 1 and (named > MAX_CONDITIONS or not table.scaling.counted):
-        log.info(f"Loci are tested only on counts, and in at most {MAX_CONDITIONS} conditions.")
-        conditions = conditions[:0]
-    model, is_super = table.scaling.model(table.values, bins), loci["is_super"].to_numpy()
-    tests = compare_conditions(model, is_super, conditions, test.unreplicated_cv)
+def _compare(
+    loci: pd.DataFrame, table: _Table, pairs: list[Comparison], test: CountTest
+) -> pd.DataFrame:
+    if chip := table.chip:
+        design, pairs, _ = testable(chip, pairs)
+        called = np.flatnonzero(chip.sites["kind"] != WEAK)
+        site, locus = overlaps(chip.sites.iloc[called], loci)
+        model, bounds = (
+            chip.by_site.rows(called[site]).summed(locus),
+            no_change(chip, design, pairs),
+        )
+    else:
+        named = table.samples[table.samples["condition"] != ""]
+        design, bounds = Design(list(named["sample"]), list(named["condition"])), None
+        pairs = [Comparison(*pair) for pair in combinations(design.levels, 2)]
+        if pairs and (len(design.levels) > MAX_CONDITIONS or not table.scaling.counted):
+            log.info(f"Loci are tested only on counts, and in at most {MAX_CONDITIONS} conditions.")
+            pairs = []
+        model = table.scaling.model(table.values)
+        model = CountModel.plain(model.counts[:, named.index], model.efficiency[named.index])
+    is_super = loci["is_super"].to_numpy()
+    tests = compare_conditions(model, is_super, design, pairs, test.unreplicated_cv, bounds)
     return tests.join(loci[[*_PLACE, "gene_name"]])[[*_PLACE, "gene_name", *tests]]
 
 

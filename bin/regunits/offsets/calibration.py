@@ -1,0 +1,123 @@
+"""The offsets of a study, put together from its libraries' windows or from a bare table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from regunits.count_model import CountModel
+from regunits.design import Design
+from regunits.enhancers.levels import WINDOW
+from regunits.offsets import gc
+from regunits.offsets.copy_number import Blocks, Regional, regional_levels
+from regunits.offsets.efficiency import site_efficiency
+from regunits.offsets.shifts import Shifts
+from regunits.offsets.windows import Windows
+
+_LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
+
+
+@dataclass(frozen=True)
+class Background:
+    """What the libraries' quiet windows tell. `curves` is samples × GC contents."""
+
+    blocks: Blocks
+    regional: Regional
+    curves: np.ndarray
+
+    def model(
+        self, counts: np.ndarray, bins: np.ndarray, window: np.ndarray, content: np.ndarray
+    ) -> CountModel:
+        """Of places of so many `bins`, in these windows, with this GC content. Efficiency is 1."""
+        block, depth = self.blocks.holding(window), self.regional.depth
+        bias = self.regional.bias[block] * gc.gc_bias(self.curves, content)
+        background = depth / self.blocks.windows.shape[1] / WINDOW
+        return CountModel(
+            counts, bias, bins * self.regional.shared[block], background, np.ones(len(depth))
+        )
+
+
+def calibrate_reads(
+    counts: np.ndarray,
+    first: np.ndarray,
+    stop: np.ndarray,
+    library: Callable[[int], np.ndarray],
+    control: Callable[[int], np.ndarray | None],
+    total: np.ndarray,
+    promoters: np.ndarray,
+    gc_per_bin: np.ndarray | None,
+    design: Design,
+) -> tuple[CountModel, Background | None]:
+    """`counts` is places × samples, and the places reach from bin `first` to bin `stop`.
+
+    `library(i)` and `control(i)` give sample i's fragments per window, and `total` is the
+    libraries' sum. `promoters` are the windows that hold steady when enhancers change wholesale.
+    """
+    windows, samples = Windows.of(total), len(design.samples)
+    if windows.quiet.sum() < _LEAST_WINDOWS:
+        return CountModel.plain(counts, np.ones(samples)), None
+    in_window, in_place = (np.full(n, gc.UNKNOWN, np.uint8) for n in (len(total), len(first)))
+    if gc_per_bin is not None:
+        in_window = gc.gc_of_windows(gc_per_bin, len(total))
+        in_place = gc.gc_of_ranges(gc_per_bin, first.astype(int), np.ceil(stop).astype(int))
+    blocks = Blocks.of(windows.quiet, total[windows.quiet].mean() / samples)
+    in_block, promoters = in_window[blocks.windows], promoters[windows.enriched[promoters]]
+
+    def evened(fragments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The library's GC curve, and its blocks' sums without that bias."""
+        quiet, curve = fragments[blocks.windows], np.zeros(gc.UNKNOWN + 1)
+        if gc_per_bin is not None:
+            curve = gc.background_curve(quiet.ravel(), in_block.ravel())
+            quiet = quiet * np.exp(-curve, dtype=np.float32)[in_block]
+        return curve, quiet.sum(axis=1)
+
+    in_chip, in_control = np.zeros((2, len(blocks.windows), samples), np.float32)
+    curves, depth = np.empty((samples, gc.UNKNOWN + 1)), np.empty(samples)
+    at_promoters = np.empty((len(promoters), samples), np.float32)
+    for sample in range(samples):
+        fragments = library(sample)
+        at_promoters[:, sample], depth[sample] = (
+            fragments[promoters],
+            max(fragments.sum(dtype=float), 1),
+        )
+        curves[sample], in_chip[:, sample] = evened(fragments)
+        if (own := control(sample)) is not None:
+            in_control[:, sample] = evened(own)[1]
+
+    found = Background(blocks, regional_levels(in_chip, in_control), curves)
+    sites = found.model(counts, stop - first, (first + stop) // (2 * WINDOW), in_place)
+    anchors = found.model(
+        at_promoters, np.full(len(promoters), WINDOW), promoters, in_window[promoters]
+    )
+    efficiency = site_efficiency(_shared_signal(sites), _shared_signal(anchors), depth, design)
+    return replace(sites, efficiency=efficiency), found
+
+
+def calibrate_table(counts: np.ndarray, content: np.ndarray | None, design: Design) -> CountModel:
+    """A table shows no background, so only efficiency and, given GC `content`, its bias."""
+    depth = np.maximum(counts.sum(axis=0, dtype=float), 1)
+    model = CountModel.plain(counts, depth)
+    if content is not None:
+        model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))
+    return replace(model, efficiency=site_efficiency(model.signal, counts[:0], depth, design))
+
+
+def _shared_signal(model: CountModel) -> np.ndarray:
+    """Of the places that no sample has lost."""
+    return model.signal[~model.deleted.any(axis=1)]
+
+
+def with_yardstick(
+    model: CountModel, units: np.ndarray, spike_in: np.ndarray | None, design: Design
+) -> tuple[CountModel, pd.DataFrame]:
+    """The model scaled by any spike-in, and the `libraries` of `SiteCounts`."""
+    level = np.zeros(len(units))
+    if spike_in is not None and len(units):
+        level = np.log(model.efficiency * units / spike_in)
+        scaled = model.efficiency * np.exp(-design.members @ Shifts.of(level, design).mean)
+        model = replace(model, efficiency=scaled / scaled.mean())
+    elif model.background.any():
+        level = np.log(model.efficiency / model.background)
+    spike_in = np.full(len(units), np.nan) if spike_in is None else spike_in
+    return model, pd.DataFrame({"signal_per_fragment": units, "spike_in": spike_in, "level": level})

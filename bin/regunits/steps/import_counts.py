@@ -1,0 +1,51 @@
+"""Take a user's table of counts as the study's sites × samples, and measure its offsets."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from regunits.count_model import SiteCounts
+from regunits.dynamics.sites import given_sites, start_sites, with_nearest_gene
+from regunits.errors import counted
+from regunits.intervals import bin_ranges
+from regunits.io.counts import read_counts
+from regunits.io.design import read_design
+from regunits.io.genes import read_genes
+from regunits.io.site_counts import kept_sites, read_spike_in, write_site_counts
+from regunits.io.tables import read_genome
+from regunits.io.tracks import read_track
+from regunits.offsets.calibration import calibrate_table, with_yardstick
+from regunits.offsets.gc import gc_of_ranges
+from regunits.quality.labels import note_swaps
+from regunits.steps import Output
+
+log = logging.getLogger(__name__)
+
+_ENOUGH_SITES = 20_000  # to tell whose sample a column is; more only cost time
+
+
+def run(
+    *,
+    table: Annotated[Path, "Raw counts, region × sample"],
+    genome: Annotated[Path, "The sequences whose regions are kept"],
+    samples: Annotated[Path, "Table of sample, condition, covariates and spike-in reads"],
+    blacklist: Annotated[Path | None, "Regions to leave out, as BED"] = None,
+    genes: Annotated[Path | None, "Gene annotation"] = None,
+    gc: Annotated[Path | None, "GC content, from measure_gc"] = None,
+    counts: Annotated[Output, "Sites × samples, with their offsets (.npz)"],
+) -> None:
+    sequences, design = read_genome(genome), read_design(samples)
+    regions, values = read_counts(table, design.samples)
+    starts = start_sites(read_genes(genes).on(sequences)) if genes else None
+    regions = kept_sites(regions, sequences, blacklist)
+    sites = with_nearest_gene(given_sites(regions, starts), starts)
+    content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
+    model = calibrate_table(values[regions.index].astype(np.float32), content, design)
+    some = model.counts[:: len(sites) // _ENOUGH_SITES + 1]
+    note_swaps(some.T, design.samples, design.conditions, design.blocks)
+    units, spike_in = np.ones(len(design.samples)), read_spike_in(samples, design)
+    model, libraries = with_yardstick(model, units, spike_in, design)
+    write_site_counts(SiteCounts(sites, np.arange(len(sites)), model, design, libraries), counts)
+    log.info(f"Read the counts of {counted(len(sites), 'region')}.")
