@@ -4,33 +4,9 @@ import pytest
 
 from regunits.dynamics import patterns
 from regunits.dynamics.permutation import Differences
-from regunits.enhancers import catalogue
 from regunits.genome import Genome
-from regunits.options.dynamics import Patterns
-from regunits.track import Track
 
 GENOME = Genome.of({"chr1": 20_050, "chr2": 20_000})
-
-
-def intervals(*rows):
-    return pd.DataFrame(rows, columns=["chrom", "start", "end"])
-
-
-def test_sites_are_the_union_of_peaks_and_the_weak_peaks_that_are_no_promoters():
-    peaks = [
-        intervals(("chr2", 0, 600), ("chr1", 1000, 2100)),
-        intervals(("chr1", 1500, 2600), ("chr1", 19_400, 20_050), ("chr2", 5000, 10_000)),
-    ]
-    weak = intervals(("chr1", 2500, 3600), ("chr1", 6100, 7200), ("chr1", 10_100, 11_200))
-    h3k4me3 = np.where(np.arange(20) == 5, 30, 1)
-    assert catalogue.sites_to_test(peaks, weak, h3k4me3, GENOME).to_numpy().tolist() == [
-        ["chr1", 1000, 3600, True],
-        ["chr1", 6100, 7200, False],
-        ["chr1", 19_400, 20_000, True],
-        ["chr2", 0, 600, True],
-        ["chr2", 5000, 7500, True],
-        ["chr2", 7500, 10_000, True],
-    ]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +16,7 @@ def test_sites_are_the_union_of_peaks_and_the_weak_peaks_that_are_no_promoters()
 def test_counts_must_back_a_difference(fold_change, q_value, backed):
     differences = Differences(np.array([12, 13, 40]), np.full(3, 0.8), np.array([2e-3, 1e-3, 1e-5]))
     pair = patterns.Pair(0, 1, differences, np.array([fold_change]), np.array([q_value]))
-    evidence = patterns.backed_differences([pair], 3, np.array([10]), np.array([21]), Patterns())
+    evidence = patterns.backed_differences([pair], np.array([10]), np.array([21]), 0.025, 2)
     assert evidence.to_numpy().tolist() == [[0, 1, 0, 12, 14, 1e-3, 0.01]] * backed
 
 
@@ -78,14 +54,3 @@ def test_regions_join_by_pattern_within_the_gap_or_by_overlap():
 )
 def test_cluster_names(pattern, name):
     assert patterns.cluster_name(pattern, list("abcdef")) == name
-
-
-def test_weak_peaks_are_local_maxima_within_a_sequence():
-    one, other = np.zeros((2, 400), np.uint16)
-    one[[50, 58, 100, 199]], other[[58, 200]] = [10, 12, 4, 90], [30, 20]
-    tracks = [Track(GENOME, values, "probability", 0.01) for values in (one, other)]
-    assert catalogue.weak_peaks(tracks, GENOME, 0.05)[["chrom", "start"]].to_numpy().tolist() == [
-        ["chr1", 5300],
-        ["chr1", 19_400],
-        ["chr2", 0],
-    ]

@@ -9,7 +9,6 @@ from regunits.count_model import ENHANCER, PLACE, PROMOTER_SITE, SITE, WEAK
 from regunits.genome import BIN_SIZE, Genome
 
 _PREFIXES = {ENHANCER: "enh", WEAK: "weak"}
-_PROMOTER_REACH = 1000  # bp from a start site, which its flanking nucleosomes cover
 
 
 def predicted_ids(kinds: pd.Series) -> list[str]:
@@ -23,17 +22,18 @@ def start_sites(annotation: Annotation) -> pd.DataFrame:
     return annotation.start_sites().join(annotation.genes[["gene_id", "gene_name"]], on="gene")
 
 
-def given_sites(regions: pd.DataFrame, starts: pd.DataFrame | None) -> pd.DataFrame:
+def given_sites(
+    regions: pd.DataFrame, starts: pd.DataFrame | None, promoter_distance: int
+) -> pd.DataFrame:
     """A user's regions with an id, a summit and a kind each. `starts` are genes' start sites."""
     numbered = [f"{SITE}{n + 1}" for n in range(len(regions))]
     sites = regions.assign(id=regions["id"] if regions["id"].all() else numbered, kind=SITE)
     if "summit" not in sites:
         sites["summit"] = (sites["start"] + sites["end"]) // 2
     if starts is not None:
-        row, distance = intervals.nearest(sites, starts)
-        sites["kind"] = np.where(
-            (row >= 0) & (distance <= _PROMOTER_REACH), PROMOTER_SITE, ENHANCER
-        )
+        row, distance = intervals.nearest(points(sites, "summit"), starts)
+        near = (row >= 0) & (distance < promoter_distance) | (intervals.covered(sites, starts) > 0)
+        sites["kind"] = np.where(near, PROMOTER_SITE, ENHANCER)
     return sites
 
 

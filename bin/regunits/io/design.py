@@ -25,8 +25,9 @@ def read_design(path: Path) -> Design:
 
 def covariate_values(name: str, texts: Sequence[str]) -> np.ndarray:
     """Numbers are a quantity, unless they are whole and each repeats, as those of lanes do."""
-    marks = [set(decimal_marks(text)) for text in texts]
-    numbered = all(map(str.isdigit, texts)) and min(Counter(texts).values()) > 1
+    given = [text for text in texts if text]
+    marks = [set(decimal_marks(text)) for text in given]
+    numbered = all(map(str.isdigit, given)) and 1 not in Counter(given).values()
     if name in USUAL_COVARIATES or numbered or not all(marks):
         return np.array([text.casefold() for text in texts], object)
     if not (shared := set.intersection(*marks)):

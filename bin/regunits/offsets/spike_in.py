@@ -39,7 +39,8 @@ def spike_in_amounts(libraries: list[np.ndarray]) -> np.ndarray:
     return signal if (signal > _ENRICHED_SHARE * totals).all() else totals
 
 
-def global_levels(signal: np.ndarray, spike_in: np.ndarray, design: Design) -> np.ndarray:
-    """For each sample, its condition's signal per spike-in, as a share of the highest one's."""
-    mean = Shifts.of(np.log(np.maximum(signal, 1e-9) / spike_in), design).mean
-    return design.members @ np.exp(mean - mean.max())
+def full_heights(heights: np.ndarray, spike_in: np.ndarray, design: Design) -> np.ndarray:
+    """How high each library's peaks would be with as much of the mark as any condition has."""
+    heights = np.maximum(heights, 1e-9)
+    mean = Shifts.of(np.log(heights / spike_in), design).mean
+    return heights * np.exp(mean.max() - design.members @ mean)

@@ -4,6 +4,7 @@ from regunits.design import Comparison
 from regunits.errors import InputError
 from regunits.marks import PROMOTER
 from regunits.options.dynamics import CountTest, Patterns, PermutationTest, Significance
+from regunits.options.enhancers import PromoterZone
 from regunits.options.study import Scope
 from regunits.plan.enhancers import SITES, compared_mark, probability_of
 from regunits.plan.genes import GENES
@@ -58,6 +59,7 @@ def _count(study: Study, samples: list[Sample]) -> None:
         "genes": study.product(GENES),
         "gc": study.product(_GC),
         "counts": Out(SITE_COUNTS),
+        "zone": study.options(PromoterZone),
     }
     if table := study.file("counts"):
         study.add("import_counts", "all", table=table, blacklist=study.file("blacklist"), **shared)

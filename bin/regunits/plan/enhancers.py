@@ -10,7 +10,7 @@ from regunits.model import MAIN_MARKS, Model, model_marks, uses_genes
 from regunits.options.enhancers import Candidates, Peaks, PromoterZone
 from regunits.plan.genes import GENES
 from regunits.plan.sharing import USEFUL_MARKS, mark_to_compare, repeats, sources, with_lent
-from regunits.plan.study import GENOME, Sample, Study
+from regunits.plan.study import GENOME, SPIKE_IN_LEVELS, Sample, Study
 from regunits.plan.task import File, Out
 
 log = logging.getLogger(__name__)
@@ -108,6 +108,7 @@ def _add_prediction(
         **shared,
         main_mark=next(iter(served)),
         normalised=File(normalised) if normalise else None,
+        peak_heights=study.product(SPIKE_IN_LEVELS),
         quality=_assessment(study, name),
         lent_quality={mark: [_assessment(study, s) for s in own] for mark, own in lenders.items()},
         genes=GENES if study.file("gtf") and uses_genes(served) else None,

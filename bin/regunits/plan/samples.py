@@ -25,7 +25,7 @@ def plan(study: Study) -> None:
     with study.checking():
         study.comparisons = _comparisons(conditions, options)
     names = _covariate_names(study, options.covariates)
-    texts = {name: _per_sample(study, name) for name in names}
+    texts = {name: _per_sample(study, name, {s.name for s in compared}) for name in names}
     design = Design(
         [sample.name for sample in study.samples],
         [sample.condition for sample in study.samples],
@@ -100,17 +100,17 @@ def _covariate_names(study: Study, asked: str | None) -> list[str]:
     return names
 
 
-def _per_sample(study: Study, name: str) -> list[str]:
+def _per_sample(study: Study, name: str, needed: set[str]) -> list[str]:
     """A covariate's text for each sample. The row of a control, often shared, may leave it out."""
     found: dict[str, str] = {}
     faults, remedy = [], "or name the columns to adjust for with --covariates (or `none`)."
     for row in sorted(study.rows, key=lambda row: row.mark == CONTROL):
         text = row.extra[name]
         if text.lower() in MISSING - {"none"}:
-            if row.mark != CONTROL or row.sample not in found:
+            if row.sample in needed and (row.mark != CONTROL or row.sample not in found):
                 faults.append((row.line, f"`{name}` is missing. Fill it in on every row, {remedy}"))
         elif (earlier := found.setdefault(row.sample, text)).casefold() != text.casefold():
             fault = f"{row.sample} has `{name}` {text!r} here, but {earlier!r} on another row."
             faults.append((row.line, f"{fault} Give each sample one value, {remedy}"))
     raise_all([str(InputError(fault, study.texts["input"], line)) for line, fault in faults])
-    return [found[sample.name].casefold() for sample in study.samples]
+    return [found.get(sample.name, "").casefold() for sample in study.samples]

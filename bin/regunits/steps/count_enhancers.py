@@ -25,6 +25,7 @@ from regunits.marks import ACTIVITY
 from regunits.offsets import promoters
 from regunits.offsets.calibration import calibrate_reads, with_yardstick
 from regunits.offsets.uneven import note_copy_number
+from regunits.options.enhancers import PromoterZone
 from regunits.quality.coverage import Coverage, combine
 from regunits.steps import OPTIONAL, Output
 
@@ -54,6 +55,7 @@ def run(
     gc: Annotated[Path | None, "GC content, from measure_gc"] = None,
     spike_in: Annotated[Path | None, "The table from measure_spike_in"] = None,
     counts: Annotated[Output, "Sites × samples, with their offsets (.npz)"],
+    zone: PromoterZone,
 ) -> None:
     sequences, design = read_genome(genome), read_design(samples)
     failed = {name for name, path in probability.items() if has_failed(path)}
@@ -61,9 +63,8 @@ def run(
     design = design.of(name for name in design.samples if name in tracks.keys() - failed)
     starts = listing.start_sites(read_genes(genes).on(sequences)) if genes else None
     if regions:
-        parts = listed = listing.given_sites(
-            read_given_sites(regions, sequences, blacklist), starts
-        )
+        given = read_given_sites(regions, sequences, blacklist)
+        parts = listed = listing.given_sites(given, starts, zone.promoter_distance)
     elif sites:
         parts = cut(listed := read_table(sites, ["kind"]), sequences)
     else:

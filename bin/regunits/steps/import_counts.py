@@ -18,6 +18,7 @@ from regunits.io.tables import read_genome
 from regunits.io.tracks import read_track
 from regunits.offsets.calibration import calibrate_table, with_yardstick
 from regunits.offsets.gc import gc_of_ranges
+from regunits.options.enhancers import PromoterZone
 from regunits.quality.labels import note_swaps
 from regunits.steps import Output
 
@@ -35,12 +36,13 @@ def run(
     genes: Annotated[Path | None, "Gene annotation"] = None,
     gc: Annotated[Path | None, "GC content, from measure_gc"] = None,
     counts: Annotated[Output, "Sites × samples, with their offsets (.npz)"],
+    zone: PromoterZone,
 ) -> None:
     sequences, design = read_genome(genome), read_design(samples)
     regions, values = read_counts(table, design.samples)
     starts = start_sites(read_genes(genes).on(sequences)) if genes else None
     regions = kept_sites(regions, sequences, blacklist)
-    sites = with_nearest_gene(given_sites(regions, starts), starts)
+    sites = with_nearest_gene(given_sites(regions, starts, zone.promoter_distance), starts)
     content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
     model = calibrate_table(values[regions.index].astype(np.float32), content, design)
     some = model.counts[:: len(sites) // _ENOUGH_SITES + 1]

@@ -1,4 +1,4 @@
-"""Measure each sample's spike-in, and against it the global level of a mark."""
+"""Measure each sample's spike-in, and by it how high the sample's peaks could be."""
 
 from pathlib import Path
 from typing import Annotated
@@ -6,15 +6,14 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
-from regunits.enhancers.levels import WINDOW, half_windows
+from regunits.enhancers.levels import WINDOW, half_windows, library_levels
 from regunits.errors import InputError, a_few
 from regunits.genome import Genome
 from regunits.io.design import read_design
 from regunits.io.site_counts import read_spike_in
 from regunits.io.tables import read_genome, write_table
 from regunits.io.tracks import read_pooled
-from regunits.offsets.spike_in import global_levels, spike_in_amounts
-from regunits.offsets.windows import Windows
+from regunits.offsets.spike_in import full_heights, spike_in_amounts
 from regunits.steps import Output
 
 
@@ -26,9 +25,7 @@ def run(
     ] = None,
     samples: Annotated[Path, "Table of sample, condition, covariates and spike-in reads"],
     tracks: Annotated[dict[str, list[Path]], "A sample's track"],
-    spike_in: Annotated[
-        Output, "Per sample: its spike-in, and its condition's share of the highest level"
-    ],
+    spike_in: Annotated[Output, "Per sample: its spike-in and the heights of its strong peaks"],
 ) -> None:
     sequences, design = read_genome(genome), read_design(samples)
     design = design.of(name for name in design.samples if name in tracks)
@@ -43,14 +40,12 @@ def run(
         raise InputError(
             f"--spike_in: {a_few(empty)} has no reads on those sequences. Was it spiked?"
         )
-    windows = Windows.of(np.asarray(sum(_windows(pool, sequences) for pool in pools)))
-    signal = np.array([windows.signal(_windows(pool, sequences)) for pool in pools])
-    level = global_levels(signal, amounts, design)
-    write_table(
-        pd.DataFrame({"sample": design.samples, "spike_in": amounts, "level": level}), spike_in
-    )
+    levels = [library_levels(read_pooled(pool, sequences)) for pool in pools]
+    own = np.array([level.strong - level.background for level in levels])
+    heights = {"own_peak_height": own, "peak_height": full_heights(own, amounts, design)}
+    write_table(pd.DataFrame({"sample": design.samples, "spike_in": amounts, **heights}), spike_in)
 
 
 def _windows(pool: list[Path], genome: Genome) -> np.ndarray:
-    """Sums per window, in the track's own unit, which is the same on both genomes."""
+    """Sums per window, in the track's own unit."""
     return np.maximum(half_windows(read_pooled(pool, genome)), 0).mean(axis=1) * WINDOW
