@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
+from regunits.design import Design
 from regunits.dynamics.permutation import Contrast, compare_probabilities
 from regunits.genome import Genome
 from regunits.io.tables import read_table
@@ -11,11 +12,18 @@ from regunits.track import Track
 SCALE = 1e-4
 
 
+def groups(sizes, **covariates):
+    conditions = ["A"] * sizes[0] + ["B"] * sizes[1]
+    return Design(list(map(str, range(len(conditions)))), conditions, covariates)
+
+
 def compare(columns, sizes, genome=None, seed=1, **options):
     genome = genome or Genome.of({"chr1": 100 * len(columns[0])})
     values = np.rint(np.array(columns) / SCALE).astype(np.uint16)
     tracks = [Track(genome, column, "probability", SCALE) for column in values]
-    return compare_probabilities(tracks.__getitem__, sizes, PermutationTest(**options), seed)
+    return compare_probabilities(
+        tracks.__getitem__, groups(sizes), PermutationTest(**options), seed
+    )
 
 
 def plateau(start, stop, height=0.9, bins=10_000):
@@ -62,7 +70,7 @@ def test_t_ranks_bins_as_crups_first_version(data, a, b):
     theirs = read_table(folder / "permutation_first_commit.bins.tsv.gz")
     both = theirs.merge(read_table(folder / "prob.tsv.gz"), on=["chrom", "start"])
     contrast = Contrast.of(
-        (both[f"cond{c}_{r}"].to_numpy() for c in (a, b) for r in (1, 2)), (2, 2)
+        (both[f"cond{c}_{r}"].to_numpy() for c in (a, b) for r in (1, 2)), groups((2, 2))
     )
     rows, t = np.hstack([side.t_statistic(0.5) for side in (contrast, contrast.reversed())])
     reference = both[f"T_{a}_{b}"].to_numpy()

@@ -30,7 +30,7 @@ class Clearest:
         self.comparisons += 1
 
     def q_value(self) -> np.ndarray:
-        """Each comparison is one more chance to seem changed, which Bonferroni's rule allows for."""
+        """By Bonferroni's rule, as each comparison is one more chance to seem changed."""
         return benjamini_hochberg(np.minimum(self.p_value * max(self.comparisons, 1), 1))
 
 

@@ -43,7 +43,8 @@ def note_global_shifts(
     if not found:
         return
     sizes = a_few(
-        f"{np.exp(abs(shift)):.1f} times {'higher' if shift > 0 else 'lower'} in {second} than in {first}"
+        f"{np.exp(abs(shift)):.1f} times {'higher' if shift > 0 else 'lower'} "
+        f"in {second} than in {first}"
         for (first, second), shift in found
     )
     meaning = (

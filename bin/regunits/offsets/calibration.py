@@ -19,6 +19,15 @@ _LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
 
 
 @dataclass(frozen=True)
+class Libraries:
+    """Fragments per window: of a sample by its number, and of all ChIPs together."""
+
+    chip: Callable[[int], np.ndarray]
+    control: Callable[[int], np.ndarray | None]
+    total: np.ndarray
+
+
+@dataclass(frozen=True)
 class Background:
     """What the libraries' quiet windows tell. `curves` is samples × GC contents."""
 
@@ -42,18 +51,16 @@ def calibrate_reads(
     counts: np.ndarray,
     first: np.ndarray,
     stop: np.ndarray,
-    library: Callable[[int], np.ndarray],
-    control: Callable[[int], np.ndarray | None],
-    total: np.ndarray,
+    libraries: Libraries,
     promoters: np.ndarray,
     gc_per_bin: np.ndarray | None,
     design: Design,
 ) -> tuple[CountModel, Background | None]:
     """`counts` is places × samples, and the places reach from bin `first` to bin `stop`.
 
-    `library(i)` and `control(i)` give sample i's fragments per window, and `total` is the
-    libraries' sum. `promoters` are the windows that hold steady when enhancers change wholesale.
+    `promoters` are the windows that hold steady when enhancers change wholesale.
     """
+    total = libraries.total
     windows, samples = Windows.of(total), len(design.samples)
     if windows.quiet.sum() < _LEAST_WINDOWS:
         return CountModel.plain(counts, np.ones(samples)), None
@@ -76,13 +83,13 @@ def calibrate_reads(
     curves, depth = np.empty((samples, gc.UNKNOWN + 1)), np.empty(samples)
     at_promoters = np.empty((len(promoters), samples), np.float32)
     for sample in range(samples):
-        fragments = library(sample)
+        fragments = libraries.chip(sample)
         at_promoters[:, sample], depth[sample] = (
             fragments[promoters],
             max(fragments.sum(dtype=float), 1),
         )
         curves[sample], in_chip[:, sample] = evened(fragments)
-        if (own := control(sample)) is not None:
+        if (own := libraries.control(sample)) is not None:
             in_control[:, sample] = evened(own)[1]
 
     found = Background(blocks, regional_levels(in_chip, in_control), curves)

@@ -35,7 +35,8 @@ def plan(study: Study) -> None:
     elif study.file(option):
         regions = read_sites(study.staged[option])
     else:
-        return spike_in.set_apart(study, study.all_sequences)
+        spike_in.set_apart(study, study.all_sequences)
+        return
     source = study.texts[option]
     reach = regions.groupby("chrom")["end"].max().to_dict()
     wanted = not_excluded(reach, study.options(Scope).exclude_sequences)

@@ -34,10 +34,14 @@ def plan(study: Study) -> None:
     chain = list(map(Comparison, conditions, conditions[1:]))
     design, confounded = design.unconfounded(study.comparisons or chain)
     for name in confounded:
-        fault = f"`{name}` cannot be told from the condition, as no {name} links the conditions to compare."
+        fault = f"The effects of `{name}` and of the condition cannot be told apart."
         if options.covariates:
             raise InputError(f"--covariates: {fault} Leave it out, or choose other --contrasts.")
-        note("confounded", name, f"{fault} It is left out, so a difference may be due to either.")
+        note(
+            "confounded",
+            name,
+            f"{fault} So `{name}` is left out, and may be behind any difference.",
+        )
     study.sample_columns |= {name: texts[name] for name in design.covariates}
     for name, values in design.covariates.items():
         kind = "a quantity" if is_quantity(values) else f"{len(set(values))} groups"

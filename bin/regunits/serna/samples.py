@@ -83,7 +83,7 @@ class Scaling:
         return cls("normalised reads", np.ones(len(limits)), limits)
 
     def model(self, sums: np.ndarray) -> CountModel:
-        """RNA has no background. A few loci may hold most of its reads, and must not set the scale."""
+        """Of RNA. A few loci may hold most of its reads, and must not set the scale."""
         peaks = self.signal(sums).max(axis=1)
         usual = peaks <= np.quantile(peaks, 0.98)
         return CountModel.plain(

@@ -23,7 +23,7 @@ from regunits.io.tables import read_genome, read_table
 from regunits.io.tracks import has_failed, read_pooled, read_track
 from regunits.marks import ACTIVITY
 from regunits.offsets import promoters
-from regunits.offsets.calibration import calibrate_reads, with_yardstick
+from regunits.offsets.calibration import Libraries, calibrate_reads, with_yardstick
 from regunits.offsets.uneven import note_copy_number
 from regunits.options.enhancers import PromoterZone
 from regunits.quality.coverage import Coverage, combine
@@ -118,10 +118,11 @@ def _count(
     def windows(pool: tuple[Path, ...]) -> np.ndarray:
         return cached[pool] if pool in cached else Coverage.of(read_pooled(pool, genome)).windows
 
-    model, background = calibrate_reads(
-        counts, first, stop, lambda i: windows(pools[i]),
-        lambda i: windows(controls[i]) if controls[i] else None, np.asarray(total), steady, gc, design,
-    )  # fmt: skip
+    def control(sample: int) -> np.ndarray | None:
+        return windows(controls[sample]) if controls[sample] else None
+
+    libraries = Libraries(lambda sample: windows(pools[sample]), control, np.asarray(total))
+    model, background = calibrate_reads(counts, first, stop, libraries, steady, gc, design)
     if background:
         note_copy_number(background, design, genome)
     return model, units
