@@ -10,8 +10,6 @@ from regunits.errors import a_few
 from regunits.findings import note
 from regunits.offsets.shifts import Shifts
 
-_SPIKE_IN_ERRORS = 1  # standard errors of the spike-ins' level, by which a change must clear it
-
 
 def testable(
     table: SiteCounts, wanted: Sequence[Comparison]
@@ -26,12 +24,13 @@ def no_change(table: SiteCounts, design: Design, comparisons: Sequence[Compariso
     """The least and greatest log ratio that count as no difference, for each comparison.
 
     Without a spike-in, a condition with less signal over its background may have a weaker ChIP, or
-    less of the mark. A site has changed only if it has under both readings.
+    less of the mark. A site has changed only if it has under both readings. A change must also
+    clear the standard error of that shift, or of the spike-ins' level.
     """
     bounds = np.zeros((len(comparisons), 2))
     for row, (shift, error) in enumerate(_shifts(table, design, comparisons)):
-        margin = _SPIKE_IN_ERRORS * error
-        bounds[row] = (-margin, margin) if table.spiked else sorted([0, -shift])
+        farthest = -shift - np.sign(shift) * error
+        bounds[row] = (-error, error) if table.spiked else sorted([0, farthest])
     return bounds
 
 
@@ -53,7 +52,8 @@ def note_global_shifts(
         else "That is a global change or a weaker ChIP, and only a spike-in (--spike_in) can tell "
         "which. Only the changes that hold in both cases are called."
     )
-    yardstick = "the spike-in" if table.spiked else "the background"
+    yardstick = "the background" if table.model.background.any() else "the weakest sites"
+    yardstick = "the spike-in" if table.spiked else yardstick
     subject = ", ".join(pair.name for pair, _ in found)
     note(
         "global_shift", subject, f"Against {yardstick}, the signal everywhere is {sizes}. {meaning}"

@@ -16,6 +16,7 @@ from regunits.offsets.shifts import Shifts
 from regunits.offsets.windows import Windows
 
 _LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
+_WEAKEST, _LEAST_ROWS = 0.2, 500  # chosen by judgement
 
 
 @dataclass(frozen=True)
@@ -122,9 +123,16 @@ def with_yardstick(
     level = np.zeros(len(units))
     if spike_in is not None and len(units):
         level = np.log(model.efficiency * units / spike_in)
-        scaled = model.efficiency * np.exp(-design.members @ Shifts.of(level, design).mean)
+        scaled = model.efficiency * np.exp(design.members @ -Shifts.of(level, design).mean)
         model = replace(model, efficiency=scaled / scaled.mean())
     elif model.background.any():
         level = np.log(model.efficiency / model.background)
+    elif (
+        model.counts.any(axis=1).sum() >= _LEAST_ROWS
+    ):  # a table's weakest rows are the nearest to background
+        signal = model.signal
+        total = signal @ (1 / model.efficiency)
+        weakest = signal[total <= np.quantile(total[total > 0], _WEAKEST)].sum(axis=0, dtype=float)
+        level = np.log(model.efficiency / (weakest + 0.5))
     spike_in = np.full(len(units), np.nan) if spike_in is None else spike_in
     return model, pd.DataFrame({"signal_per_fragment": units, "spike_in": spike_in, "level": level})
