@@ -77,7 +77,7 @@ def test_identical_counts_are_never_significant(features, value):
 
 def test_regions_get_simes_p_value_and_the_best_fold_change():
     p_value = np.array([0.5, 0.9, 0.01, 0.03, 0.031])
-    result = per_region(
+    result, _ = per_region(
         CountComparison(np.arange(5.0), p_value, p_value), np.array([0, 1, 1, 2, 2])
     )
     assert result.p_value == pytest.approx([0.5, 0.02, 0.031])

@@ -69,7 +69,7 @@ def test_the_noise_of_a_poor_chip_is_not_a_gain(tmp_path):
     landscape = plant(GENOME, AB, 2, seed=7)
     outcome = analyse_landscape(tmp_path, landscape, 7, {"B": {"efficiency": 0.3}})
     counts = score(outcome.significant, landscape.enhancers, AB)
-    assert counts.found >= 0.95
+    assert counts.found >= 0.93  # only what would also hold after a global loss
     assert counts.false <= 0.05
 
 

@@ -93,19 +93,18 @@ def compare(
         yield CountComparison(fold_change * seen, p_value, q_value)
 
 
-def per_region(parts: CountComparison, region: np.ndarray) -> CountComparison:
-    """Simes's p-value for each region from those of its parts, and the best part's fold change.
+def per_region(parts: CountComparison, region: np.ndarray) -> tuple[CountComparison, np.ndarray]:
+    """Simes's p-value for each region with its best part's fold change, and that part's row.
 
     `region` numbers the parts' regions from 0, in order.
     """
     order = np.lexsort((parts.p_value, region))
     size = np.bincount(region)
-    best = np.cumsum(size) - size
-    rank = np.arange(len(region)) - best[region] + 1
-    p_value = np.minimum.reduceat(parts.p_value[order] * size[region] / rank, best)
-    return CountComparison(
-        parts.log2_fold_change[order[best]], p_value, benjamini_hochberg(p_value)
-    )
+    first = np.cumsum(size) - size
+    rank = np.arange(len(region)) - first[region] + 1
+    p_value = np.minimum.reduceat(parts.p_value[order] * size[region] / rank, first)
+    best = order[first]
+    return CountComparison(parts.log2_fold_change[best], p_value, benjamini_hochberg(p_value)), best
 
 
 def _spaced(rows: np.ndarray) -> np.ndarray:

@@ -34,8 +34,9 @@ def read_differences(path: Path) -> tuple[list[str], Arrays]:
 
 
 def write_count_tests(path: Path, comparisons: Sequence[Comparison], arrays: Arrays) -> None:
-    """`log2_fold_change` and `q_value` are comparisons × sites. Per site, `clearest` numbers the
-    comparison with the least p-value, and `overall_q_value` is that of differing in any.
+    """Comparisons × sites: `log2_fold_change`, `q_value`, and `log2_count_ratio`, which includes
+    the background. Per site, `clearest` numbers the comparison with the least p-value, and
+    `overall_q_value` is that of differing in any.
     """
     save_arrays(path, "count tests", _VERSION, {"pairs": comparisons}, arrays)
 

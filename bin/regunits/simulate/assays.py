@@ -6,14 +6,15 @@ import numpy as np
 import pandas as pd
 
 from regunits.genome import BIN_SIZE
+from regunits.marks import ACTIVITY, PRIMING, PROMOTER
 from regunits.simulate.landscape import Landscape
 from regunits.track import Track, narrow
 
-MARKS = ("H3K27ac", "H3K4me1", "H3K4me3")
+MARKS = (ACTIVITY, PRIMING, PROMOTER)
 
 # Two humps around a nucleosome-free centre: (fold over background, distance and width in bp).
-_ENHANCER = {"H3K27ac": (22, 300, 260), "H3K4me1": (9, 600, 480), "H3K4me3": (1.5, 250, 200)}
-_PROMOTER = {"H3K27ac": (25, 350, 330), "H3K4me1": (3, 1700, 500), "H3K4me3": (70, 400, 400)}
+_ENHANCER = {ACTIVITY: (22, 300, 260), PRIMING: (9, 600, 480), PROMOTER: (1.5, 250, 200)}
+_PROMOTER = {ACTIVITY: (25, 350, 330), PRIMING: (3, 1700, 500), PROMOTER: (70, 400, 400)}
 _REACH = np.arange(-35, 36)  # bins
 
 
@@ -26,11 +27,20 @@ def chip(
     efficiency: float = 1.0,
 ) -> Track:
     """`depth` is fragments per bin, and `efficiency` scales all enrichment. `Input` has none."""
-    rate = _background(landscape)
+    rate = expected_rate(landscape, sample, mark, efficiency)
+    counts = generator(seed, sample, mark).poisson(rate * (depth / rate.mean()))
+    return Track(landscape.genome, narrow(counts))
+
+
+def expected_rate(
+    landscape: Landscape, sample: str, mark: str, efficiency: float, background: float = 1.0
+) -> np.ndarray:
+    """Per bin, in times the usual background."""
+    rate = _background(landscape) * background
     if mark in MARKS:
         enhancers, genes = landscape.enhancers, landscape.genes
         activity = landscape.enhancer_activity[sample].to_numpy()
-        if mark == "H3K4me1":  # an enhancer that is switched off stays primed
+        if mark == PRIMING:  # an enhancer that is switched off stays primed
             activity = 0.25 + 0.75 * activity
         gene_activity = np.sqrt(landscape.gene_activity[sample].to_numpy())
         for elements, centre, level, shape in (
@@ -41,8 +51,7 @@ def chip(
             bins = first + elements[centre].to_numpy() // BIN_SIZE
             height = efficiency * level * elements["strength"].to_numpy()
             np.add.at(rate, bins[:, None] + _REACH, np.outer(height, _humps(*shape)))
-    counts = _generator(seed, sample, mark).poisson(rate * (depth / rate.mean()))
-    return Track(landscape.genome, narrow(counts))
+    return rate
 
 
 def _humps(fold: float, distance: int, width: int) -> np.ndarray:
@@ -62,7 +71,7 @@ def _background(landscape: Landscape) -> np.ndarray:
 def gene_counts(landscape: Landscape, seed: int) -> pd.DataFrame:
     """`gene_id`, then reads per sample."""
     genes = landscape.genes
-    counts = _reads(landscape.gene_activity, 600 * genes["strength"] ** 3, _generator(seed, "RNA"))
+    counts = _reads(landscape.gene_activity, 600 * genes["strength"] ** 3, generator(seed, "RNA"))
     return genes[["gene_id"]].join(counts)
 
 
@@ -70,9 +79,7 @@ def enhancer_counts(landscape: Landscape, seed: int) -> pd.DataFrame:
     """`enhancer` as `chr1:100-400`, then CAGE tags per sample."""
     sites = landscape.enhancers
     ids = sites["chrom"] + ":" + sites["start"].astype(str) + "-" + sites["end"].astype(str)
-    tags = _reads(
-        landscape.enhancer_activity, 25 * sites["strength"] ** 3, _generator(seed, "CAGE")
-    )
+    tags = _reads(landscape.enhancer_activity, 25 * sites["strength"] ** 3, generator(seed, "CAGE"))
     return ids.to_frame("enhancer").join(tags)
 
 
@@ -81,5 +88,5 @@ def _reads(activity: pd.DataFrame, mean: pd.Series, rng: np.random.Generator) ->
     return pd.DataFrame(rng.poisson(activity * np.outer(mean, depths)), columns=activity.columns)
 
 
-def _generator(seed: int, *names: str) -> np.random.Generator:
+def generator(seed: int, *names: str) -> np.random.Generator:
     return np.random.default_rng([seed, *(zlib.crc32(name.encode()) for name in names)])

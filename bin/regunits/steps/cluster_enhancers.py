@@ -76,7 +76,9 @@ def _pairs(
     tested, results = read_count_tests(count_tests)
     for row, pair in enumerate(tested):
         names, found = bins[frozenset(pair)]
-        fold_change = results["log2_fold_change"][row] * (1 if tuple(names) == pair else -1)
+        signal, counts = (results[name][row] for name in ("log2_fold_change", "log2_count_ratio"))
+        lesser = np.clip(counts, np.minimum(signal, 0), np.maximum(signal, 0))
+        fold_change = lesser if tuple(names) == pair else -lesser
         first, second = map(conditions.index, names)
         yield patterns.Pair(
             first, second, Differences(**found), fold_change, results["q_value"][row]

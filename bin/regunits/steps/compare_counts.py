@@ -50,18 +50,20 @@ def run(
     note_global_shifts(sites, design, pairs)
 
     shape, clearest = (len(pairs), len(sites.sites)), Clearest.of(len(sites.sites))
-    fold_change, q_value = np.empty(shape, np.float32), np.empty(shape)
+    (fold_change, count_ratio), q_value = np.empty((2, *shape), np.float32), np.empty(shape)
     means = dict(zip(design.levels, design.means(sites.by_site.normalised()).T, strict=True))
     results = tqdm(
         _compare(sites, design, pairs, test), "Testing", len(pairs), disable=None, leave=False
     )
     with comparisons_writer(table, sites.sites) as write:
-        for row, (pair, result) in enumerate(zip(pairs, results, strict=True)):
+        for row, (pair, (result, ratio)) in enumerate(zip(pairs, results, strict=True)):
             write(pair, *result, (means[pair.first] + means[pair.second]) / 2)
             fold_change[row], q_value[row] = result.log2_fold_change, result.q_value
+            count_ratio[row] = ratio
             clearest.add(result)
     arrays = {
         "log2_fold_change": fold_change,
+        "log2_count_ratio": count_ratio,
         "q_value": q_value,
         "clearest": clearest.comparison,
         "overall_q_value": clearest.q_value(),
@@ -72,7 +74,11 @@ def run(
 
 def _compare(
     sites: SiteCounts, design: Design, pairs: list[Comparison], test: CountTest
-) -> Iterator[CountComparison]:
+) -> Iterator[tuple[CountComparison, np.ndarray]]:
+    """Each comparison's tests, and the log2 ratios of the counts with their background."""
+    logs = dict(
+        zip(design.levels, np.log2(design.means(sites.model.normalised()) + 0.5).T, strict=True)
+    )
     marked = dict(zip(design.levels, sites.model.above_background(design.members).T, strict=True))
     results = compare(
         sites.model, design, pairs, test.unreplicated_cv, no_change(sites, design, pairs)
@@ -80,4 +86,5 @@ def _compare(
     for pair, by_part in zip(pairs, results, strict=True):
         # A peak that one sample's noise made would differ from the others by that very noise.
         by_part.p_value[~(marked[pair.first] | marked[pair.second])] = 1
-        yield per_region(by_part, sites.site)
+        result, best = per_region(by_part, sites.site)
+        yield result, (logs[pair.second] - logs[pair.first])[best]
