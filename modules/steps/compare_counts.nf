@@ -1,4 +1,4 @@
-// Test H3K27ac at every enhancer between each pair of conditions.
+// Test the counts of every site in each comparison of conditions.
 // Written by `make generate`; do not edit.
 process COMPARE_COUNTS {
     tag "${meta.id}"

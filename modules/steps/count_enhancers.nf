@@ -1,4 +1,4 @@
-// List every enhancer of any sample, count H3K27ac there, and calibrate the libraries.
+// Count one mark at every site in every sample, and measure the offsets of those counts.
 // Written by `make generate`; do not edit.
 process COUNT_ENHANCERS {
     tag "${meta.id}"

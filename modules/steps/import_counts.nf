@@ -1,0 +1,23 @@
+// Take a user's table of counts as the study's sites × samples, and measure its offsets.
+// Written by `make generate`; do not edit.
+process IMPORT_COUNTS {
+    tag "${meta.id}"
+    label 'process_single'
+
+    input:
+    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+
+    output:
+    tuple val(meta), path('out/*/*', arity: '1..*')
+
+    script:
+    """
+    import_counts.py ${arguments} ${task.ext.args ?: ''}
+    """
+
+    stub:
+    """
+    mkdir -p out/{1..${meta.outputs.size()}}
+    touch ${meta.outputs.keySet().join(' ')}
+    """
+}
