@@ -71,6 +71,7 @@ FORMS = {
         "{c}\t{s}\t{left}\t{c}\t{right}\t{e}\tr\t42\t+\t-\n",
     ),
     "encode.tagAlign.gz": ("", "{c}\t{s}\t{left}\tN\t1000\t+\n{c}\t{right}\t{e}\tN\t1000\t-\n"),
+    "grouped.tsv": ("", "\t{c}\t{s:,}\t{e:,}\n"),
     "windows.bed": ("\ufefftrack name=x\r\n", "{c} {s} {e} \r\n"),
     "excel.bed": ("Fragments of 2024;;\nchrom;start;end\n", '"{c}";{s}.0;{e}\n;;\n'),
 }

@@ -21,7 +21,7 @@ def hashed_word(data: np.ndarray, at: int) -> tuple[int, int]:
     """A hash of the word that starts `at`, and where it ends."""
     value = 0
     while data[at] > SPACE:
-        value, at = 1_000_003 * value + np.int64(data[at]), at + 1
+        value, at = 1_000_003 * value + int(data[at]), at + 1
     return value, at
 
 
@@ -30,7 +30,7 @@ def digits(data: np.ndarray, first: int) -> tuple[int, int]:
     """The number that starts at `first`, or else -1, and where its digits end."""
     at, value = first, 0
     while _ZERO <= data[at] <= _NINE:
-        value, at = 10 * value + (np.int64(data[at]) - _ZERO), at + 1
+        value, at = 10 * value + (int(data[at]) - _ZERO), at + 1
     return value if 0 < at - first <= _MOST_DIGITS else -1, at
 
 

@@ -16,8 +16,7 @@ MAX_POSITION = (1 << 31) - 1  # as in BAM
 NO_MAPQ = 255
 _SHORTEST_LINE = len("1\t0\t1\n")
 _QUOTE, _HASH, _PLUS, _MINUS, _POINT, _SLASH, _ONE, _TWO = b'"#+-./12'
-_FIELD = re.compile(r'"([^"]*)"|([^\s,;]+)')
-_TABBED_FIELD = re.compile(r'"([^"]*)"|(\S+)')
+_FIELD = re.compile(r'"[^"]*"|[^\s,;]+')
 _NO_DATA = re.compile(r"[#.]|(track|browser|total)$", re.IGNORECASE)
 
 OnFault = Callable[[int, str], None]  # is told a line's number and fault; may raise, or let it pass
@@ -63,11 +62,11 @@ def _tidy(text: bytes, below_data: bool, on_fault: OnFault) -> bytes:
 def _fields(line: str, below_data: bool) -> list[str]:
     """None of a comment or heading."""
     tabbed = "\t" in line
-    found = (_TABBED_FIELD if tabbed else _FIELD).findall(line)
-    fields = ["".join((quoted + bare).split()).strip('"') for quoted, bare in found]
+    cells = line.split("\t") if tabbed else _FIELD.findall(line)
+    fields = [field for cell in cells if (field := "".join(cell.replace('"', "").split()))]
     numbers = sum(field[:1].isdigit() for field in fields[1:3])
     is_heading = not below_data and numbers < (1 if tabbed else 2)
-    if not any(fields) or is_heading or _NO_DATA.match(fields[0]):
+    if not fields or is_heading or _NO_DATA.match(fields[0]):
         return []
     try:
         start, end = map(parse_position, fields[1:3])
@@ -78,7 +77,7 @@ def _fields(line: str, below_data: bool) -> list[str]:
         raise ValueError(f"expected a sequence name, a start and an end, but found {line[:80]!r}.")
     if not 0 <= start <= end <= MAX_POSITION:
         raise ValueError(f"{start} to {end} is not an interval of a sequence.")
-    rest = ("".join(filter(str.isprintable, field)).strip('"') for field in fields[3:6])
+    rest = ("".join(filter(str.isprintable, field)) for field in fields[3:6])
     return [fields[0], str(start), str(end), *rest]
 
 
@@ -93,8 +92,9 @@ def _parse(data: np.ndarray, reads: np.ndarray, runs: np.ndarray) -> tuple[int, 
         if data[at] not in (_HASH, NEWLINE, _POINT):  # BEDPE has a point for an unmapped read
             first, (name, last) = at, hashed_word(data, at)
             start, at = next_number(data, last)
+            plain = data[first] > _QUOTE and data[at] == data[last]  # not `1 000` between tabs
             end, at = next_number(data, at)
-            if data[first] <= _QUOTE or not 0 <= start <= end <= MAX_POSITION:
+            if not plain or not 0 <= start <= end <= MAX_POSITION:
                 return -1, 0, 0, 0
             if changes == 0 or name != runs[changes - 1, 0]:
                 runs[changes, 0], runs[changes, 1], runs[changes, 2] = name, first, last

@@ -80,13 +80,14 @@ def _intervals(path: Path) -> dict[str, Any]:
     """Reads and peaks both come as BED, and only their content tells them apart."""
     from regunits.io.fragments import FragmentFile, named_as_reads
 
-    if not named_as_reads(path) and not FragmentFile(path).holds_reads():
-        if _suffix(path) != "bed":
-            raise InputError("this table holds no fragments. Peaks need a name in .bed.", path)
+    are_reads = named_as_reads(path) or FragmentFile(path).holds_reads()
+    if not are_reads and _suffix(path) == "bed":
         return {"format": "peaks"} | _peaks(path)
     file = FragmentFile(path)
     for _ in file.reads():
         pass
+    if not are_reads:
+        raise InputError("this table holds no fragments. Peaks need a name in .bed.", path)
     return {"format": "fragments", "unit": "fragments"} | _reach(file.reach)
 
 
