@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 
 from regunits import findings
+from regunits.design import Design
 from regunits.genome import Genome
 from regunits.io.tables import read_table
 from regunits.io.tracks import write_track
 from regunits.options.counting import Quality
-from regunits.quality.labels import mislabelled, note_swaps
+from regunits.quality import labels as labelling
+from regunits.quality.labels import note_swaps
 from regunits.quality.similarity import linear, profile, strong_windows
 from regunits.steps import assess_sample, gather_quality
 from regunits.track import Track
@@ -24,6 +26,13 @@ def study(replicates, donor=0.0, changed=0.15, seed=1, sites=2000):
     donors = np.tile(rng.lognormal(0, donor, (replicates, sites)), (2, 1))
     signal = rng.lognormal(4, 0.8, sites) * levels * donors * rng.lognormal(0, 0.25, (n, sites))
     return (10 + signal * rng.lognormal(0, 0.4, (n, 1))) * rng.lognormal(0, 0.3, (n, 1))
+
+
+def mislabelled(counts, conditions, donors=None):
+    covariates = {"donor": np.array(donors)} if donors else {}
+    return labelling.mislabelled(
+        counts, Design(list(map(str, range(len(counts)))), conditions, covariates)
+    )
 
 
 def labels(replicates):
@@ -49,6 +58,12 @@ def test_hidden_donors_an_outlier_and_lone_samples_are_no_swap():
     counts[0] *= np.random.default_rng(3).lognormal(0, 1, counts.shape[1])
     for conditions in "AABB", "AABC", "ABCD", "AAAA":
         assert not mislabelled(counts, list(conditions))
+
+
+def test_a_named_batch_is_no_swap():
+    counts = study(2, donor=1, changed=0)
+    assert mislabelled(counts, labels(2))
+    assert not mislabelled(counts, labels(2), list("xyxy"))
 
 
 def test_the_finding_names_both_readings_of_two_against_two():
@@ -127,3 +142,10 @@ def poor_agreement(counts, rng):
 def test_each_flaw_of_a_one_mark_study_gives_its_own_finding(tmp_path, flaw):
     expected = {clean: [], swap: [("swap", "A2, B3")]}.get(flaw, [(flaw.__name__, "A2")])
     assert judged(tmp_path, flaw) == expected
+
+
+def test_a_study_whose_libraries_all_failed_is_only_told_so(tmp_path):
+    def flatten(counts, rng):
+        counts[:] = rng.poisson(1, counts.shape)
+
+    assert {kind for kind, _ in judged(tmp_path, flatten)} == {"failed"}

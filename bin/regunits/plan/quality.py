@@ -1,7 +1,7 @@
 """Quality control of every sample that has ChIP tracks, whichever analyses run."""
 
 from regunits.options.counting import Quality
-from regunits.plan.study import GENOME, LIBRARIES, Study
+from regunits.plan.study import GENOME, LIBRARIES, SAMPLES, Study
 from regunits.plan.task import File, Out
 
 _TABLES = ("libraries", "samples", "fingerprints", "correlation", "pca")
@@ -29,6 +29,7 @@ def plan(study: Study) -> None:
             "gather_quality",
             "all",
             design=LIBRARIES,
+            covariates=SAMPLES,
             assessments=assessments,
             profiles=profiles,
             **{name: Out(f"qc/{name}.tsv") for name in _TABLES},

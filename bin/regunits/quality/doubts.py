@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from regunits.design import Design
 from regunits.errors import a_few
 from regunits.findings import note
 from regunits.quality.coverage import missing_share
@@ -19,32 +21,27 @@ _POOR_AGREEMENT = 0.5  # correlation with the most similar replicate
 _MOST_LISTED = 6
 
 
-def note_doubts(
-    samples: pd.DataFrame, signals: Iterable[Signal], blocks: Mapping[str, str] | None = None
-) -> None:
-    """`samples` is the `sample_table`, and `blocks` gives each sample's donor or batch."""
+def note_doubts(samples: pd.DataFrame, signals: Iterable[Signal], design: Design) -> None:
+    """`samples` is the `sample_table`."""
     _note_duplicates(samples)
     shallow = _note_shallow(samples)
     usable = samples[(samples["verdict"] == "passed") & ~shallow]
     comparable = [_among(signal, usable) for signal in signals]
-    swapped = _note_swaps(comparable, blocks)
-    for signal, conditions in comparable:
-        _note_disagreement(signal, conditions, swapped)
+    swapped = _note_swaps(comparable, design)
+    for signal in comparable:
+        _note_disagreement(signal, design, swapped)
 
 
-def _among(signal: Signal, usable: pd.DataFrame) -> tuple[Signal, list[str]]:
-    """The signal of the usable samples, and their conditions."""
+def _among(signal: Signal, usable: pd.DataFrame) -> Signal:
     mark, names, values = signal
-    condition_of = usable[usable["mark"] == mark].set_index("sample")["condition"]
-    rows = [row for row, name in enumerate(names) if name in condition_of.index]
-    kept = [names[row] for row in rows]
-    return (mark, kept, values[rows]), condition_of[kept].tolist()
+    kept = np.isin(names, usable.loc[usable["mark"] == mark, "sample"])
+    return mark, list(compress(names, kept)), values[kept]
 
 
 def note_gaps(mark: str, filled: Mapping[str, np.ndarray]) -> None:
-    """`filled` says in which windows each sample has signal of the mark."""
-    votes = np.asarray(sum(own.astype(np.int16) for own in filled.values()))
-    for sample, own in filled.items():
+    """`filled` says in which windows each sample has signal of the mark, as packed bits."""
+    votes = np.asarray(sum(np.unpackbits(own).astype(np.int16) for own in filled.values()))
+    for sample, own in zip(filled, map(np.unpackbits, filled.values()), strict=True):
         if share := missing_share(own, 2 * (votes - own) >= len(filled)):
             note(
                 "incomplete",
@@ -86,15 +83,11 @@ def _share_of_others(depths: pd.Series) -> list[float]:
     return [own[i] / np.median(np.delete(own, i)) if len(own) > 1 else 1 for i in range(len(own))]
 
 
-def _note_swaps(
-    signals: Iterable[tuple[Signal, list[str]]], blocks: Mapping[str, str] | None
-) -> set[str]:
+def _note_swaps(signals: Iterable[Signal], design: Design) -> set[str]:
     """Returns the samples that are named. Marks that show the same swap share a finding."""
     marks_of, pairs_of = defaultdict(list), {}
-    for (mark, names, values), conditions in signals:
-        for swap in mislabelled(
-            linear(values), conditions, [blocks[n] for n in names] if blocks else None
-        ):
+    for mark, names, values in signals:
+        for swap in mislabelled(linear(values), design.of(names)):
             suspects = frozenset(names[row] for pair in swap for row in pair)
             marks_of[suspects].append(mark)
             pairs_of[suspects] = [(names[i], names[j]) for i, j in swap]
@@ -103,9 +96,9 @@ def _note_swaps(
     return set().union(*marks_of)
 
 
-def _note_disagreement(signal: Signal, conditions: list[str], explained: set[str]) -> None:
+def _note_disagreement(signal: Signal, design: Design, explained: set[str]) -> None:
     mark, names, values = signal
-    alike = correlations(values)
+    alike, conditions = correlations(values), design.of(names).conditions
     for row, sample in enumerate(names):
         replicates = [i for i, c in enumerate(conditions) if c == conditions[row] and i != row]
         best = max(alike[row, replicates], default=1)

@@ -1,13 +1,14 @@
 """Whether two samples carry each other's labels.
 
-The samples are fitted by their conditions and blocks. Two are taken for swapped if exchanging them
-removes much more of the residual variation than one sample should have.
+The samples are fitted by their conditions and covariates. Two are taken for swapped if exchanging
+them removes much more of the residual variation than one sample should have.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from regunits.design import Design, pseudo_inverse
 from regunits.findings import note
 
 # Chosen on simulated swaps, and on splits of H3K27ac from ten people's lymphoblasts.
@@ -21,16 +22,14 @@ _TREND_DEGREE = 2
 Swap = list[tuple[int, int]]  # the pairs of rows that may be the two, the likeliest first
 
 
-def mislabelled(
-    counts: np.ndarray, conditions: Sequence[str], blocks: Sequence[str] | None = None
-) -> list[Swap]:
-    """From samples × sites, each sample on any scale. `blocks` are such as donors."""
+def mislabelled(counts: np.ndarray, design: Design) -> list[Swap]:
+    """From samples × sites, each sample on any scale."""
     counts = counts[:, counts.any(axis=0)]
     if counts.shape[1] < _LEAST_SITES:
         return []
-    design = np.hstack([_indicators(factor) for factor in (conditions, blocks) if factor])
-    residual = np.eye(len(design)) - design @ np.linalg.pinv(design)
-    freedom, differ = round(np.trace(residual)), np.array(conditions)[:, None] != conditions
+    matrix = np.hstack([design.members, design.covariate_matrix()])
+    residual = np.eye(len(matrix)) - matrix @ pseudo_inverse(matrix)
+    freedom, differ = round(np.trace(residual)), ~(design.members @ design.members.T)
     # A sample that the fit follows wholly, as one without replicates, fits any label.
     checked = np.diag(residual) > 1e-6
     products, swaps = _products(counts), []
@@ -44,7 +43,7 @@ def mislabelled(
         if not clear or len(set(pairs.flat)) > _MOST_SUSPECTS:
             break
         swaps.append([(i, j) for i, j in pairs.tolist()])
-        order = np.arange(len(design))
+        order = np.arange(len(matrix))
         order[pairs[0]], checked[pairs[0]] = pairs[0, ::-1], False
         products = products[np.ix_(order, order)]
     return swaps
@@ -57,7 +56,8 @@ def note_swaps(
     blocks: Sequence[str] | None = None,
 ) -> None:
     """Make a finding of each swap in a table of samples × sites."""
-    for swap in mislabelled(counts, conditions, blocks):
+    design = Design([*samples], [*conditions], {"block": np.array(blocks)} if blocks else {})
+    for swap in mislabelled(counts, design):
         note_swap([(samples[i], samples[j]) for i, j in swap], "the counts")
 
 
@@ -72,10 +72,6 @@ def note_swap(pairs: Sequence[tuple[str, str]], evidence: str) -> None:
         "Comparisons with them will miss true changes. Check the sample sheet; if samples share "
         "a donor or a batch, add that column.",
     )
-
-
-def _indicators(factor: Sequence[str]) -> np.ndarray:
-    return (np.array(factor)[:, None] == np.unique(factor)).astype(float)
 
 
 def _products(counts: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from regunits.reads.sample import distinct
 
 # In place of a gene's row number.
 NO_FEATURE, AMBIGUOUS = -1, -2
-_TILE_BITS = 11
+_TILE_BITS = 11  # 2 kb, which holds few segments
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from typing import Annotated
 
 import numpy as np
 
+from regunits.design import Design
+from regunits.io.design import read_design
 from regunits.io.multiqc import write_section
 from regunits.io.quality import read_profile
 from regunits.io.tables import read_samples, read_table, write_table
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 def run(
     *,
     design: Annotated[Path, "Table of sample, condition, mark, library and control"],
+    covariates: Annotated[Path | None, "Table of sample, condition and covariates"] = None,
     assessments: Annotated[dict[str, Path], "A sample's assessment"],
     profiles: Annotated[dict[str, Path], "A sample's profiles"],
     libraries: Annotated[Output, "Reads kept and lost, per library"],
@@ -36,7 +39,13 @@ def run(
     signals = list(_signals(assessed, profiles))
     pairs, places = tables.similarity_tables(signals, conditions)
     verdicts = tables.sample_table(assessed, conditions, pairs)
-    note_doubts(verdicts, signals)
+    plain = Design(list(conditions), list(conditions.values()))
+    note_doubts(verdicts, signals, read_design(covariates) if covariates else plain)
+    for mark, names, _ in signals:
+        usable = (name for name in names if mark not in assessed[name]["failed"])
+        note_gaps(
+            mark, {name: np.packbits(read_profile(profiles[name], mark) != 0) for name in usable}
+        )
     results = {
         "libraries": (tables.library_table(assessed, read_table(design, ["control"])), libraries),
         "samples": (verdicts, samples),
@@ -60,5 +69,3 @@ def _signals(assessed: tables.Assessments, profiles: dict[str, Path]) -> Iterato
             windows = strong_windows(read_profile(profiles[name], mark) for name in names)
             rows = [read_profile(profiles[name], mark)[windows] for name in names]
             yield mark, names, np.array(rows, float)
-            usable = [name for name in names if mark not in assessed[name]["failed"]]
-            note_gaps(mark, {name: read_profile(profiles[name], mark) != 0 for name in usable})
