@@ -1,9 +1,10 @@
 #!/usr/bin/env nextflow
 
 include { REGUNITS } from './modules/analyses'
-include { closingWords ; prepareOutdir ; publish } from './modules/outdir'
+include { claim ; closingWords ; publish ; release } from './modules/outdir'
 include { help ; settingsOf } from './modules/params'
 include { PLAN } from './modules/plan'
+include { fitToSite } from './modules/site'
 
 workflow {
     if (params.help) {
@@ -11,11 +12,16 @@ workflow {
     }
     else {
         def run = workflow
-        def outdir = file(params.outdir.toString(), glob: false)
-        def plan = PLAN(channel.value(settingsOf(params)))
-        publish(outdir, REGUNITS(prepareOutdir(outdir, plan)))
+        def settings = settingsOf(params)
+        fitToSite(params)
+        def outdir = claim(params.outdir, params.publish_dir_mode)
         workflow.onComplete = {
-            log.info(run.preview ? '' : closingWords(outdir, run))
+            release(outdir)
+            log.info(run.preview ? '' : closingWords(outdir.path, run))
         }
+
+        PLAN(channel.value(settings))
+        REGUNITS(PLAN.out.plan)
+        publish(outdir, PLAN.out.plan, REGUNITS.out.results)
     }
 }

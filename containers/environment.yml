@@ -1,3 +1,4 @@
+# Written by `make generate`; do not edit.
 channels:
   - conda-forge
   - nodefaults
@@ -5,4 +6,41 @@ dependencies:
   - python=3.12
   - pip
   - pip:
-      - -r requirements.txt
+      - "backports-zstd==1.9.0 ; python_full_version < '3.14'"
+      - "biopython==1.89"
+      - "cloudpickle==3.1.3"
+      - "colorama==0.4.6 ; sys_platform == 'win32'"
+      - "contourpy==1.3.3"
+      - "cycler==0.12.1"
+      - "deflate==0.9.0"
+      - "fonttools==4.69.1"
+      - "h5py==3.16.0"
+      - "hictkpy==1.4.0"
+      - "isal==1.9.1 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'"
+      - "jinja2==3.1.6"
+      - "joblib==1.6.0"
+      - "kiwisolver==1.5.1"
+      - "llvmlite==0.50.0"
+      - "markupsafe==3.0.4"
+      - "matplotlib==3.11.2"
+      - "narwhals==2.31.0"
+      - "numba==0.68.1"
+      - "numpy==2.4.6"
+      - "packaging==26.4"
+      - "pandas==3.1.2"
+      - "pillow==13.0.0"
+      - "pybigtools==0.3.0"
+      - "pyjaspar==4.0.0"
+      - "pyparsing==3.3.4"
+      - "pysam==0.24.1"
+      - "python-dateutil==4.0.0"
+      - "rdata==1.1.0"
+      - "scikit-learn==1.9.1"
+      - "scipy==1.17.1"
+      - "threadpoolctl==3.8.0"
+      - "tqdm==4.70.2"
+      - "typing-extensions==4.16.0"
+      - "tzdata==2026.6"
+      - "xarray==2026.9.0"
+      - "xopen==2.1.0"
+      - "zlib-ng==1.1.0 ; platform_machine == 'AMD64' or platform_machine == 'aarch64' or platform_machine == 'x86_64'"

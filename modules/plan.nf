@@ -1,8 +1,12 @@
 include { CHECK_INPUTS } from './steps/check_inputs'
 include { LIST_FILES } from './steps/list_files'
 include { READ_HEADER } from './steps/read_header'
+include { headerOnly } from './bam'
+include { homeFolder ; locate ; readJson ; requireLocale ; stored } from './files'
+include { prepared } from './jobs'
+include { relayLog } from './logs'
 include { fileOptions } from './params'
-include { invocation ; libraryDigest ; namesOf ; relayLog } from './tasks'
+include { inputOf } from './tasks'
 
 // Check a study and plan it. Files that do not exist are left to the check, which names them all.
 workflow PLAN {
@@ -11,16 +15,36 @@ workflow PLAN {
 
     main:
     library = libraryDigest()
-    texts = settings.map { given -> asTyped(given) }
 
-    sheet = texts.flatMap { given -> given.subMap(['input']).values() }
-    named = LIST_FILES(probes(sheet, 'sheet', 'files', library)).flatMap { _meta, paths -> readJson(paths[0]) }
-    headers = READ_HEADER(probes(named, 'file', 'header', library)).map { _meta, paths -> paths[0] }
-    study = texts.combine(headers.toSortedList().map { paths -> [paths] })
-    checked = CHECK_INPUTS(study.map { given, paths -> check(given, paths, library) })
+    LIST_FILES(settings.flatMap { given -> listing(asTyped(given), library) })
+    READ_HEADER(LIST_FILES.out.all.flatMap { _meta, paths -> probes(paths) })
+    named = LIST_FILES.out.files.map { _meta, path -> [readJson(path)] }.ifEmpty([[]])
+    headers = READ_HEADER.out.header.flatMap { _meta, paths -> paths instanceof List ? paths : [paths] }
+    study = settings.combine(named).combine(headers.toSortedList().map { paths -> [paths] })
+    CHECK_INPUTS(study.map { given, files, paths -> check(asTyped(given), files, paths, library) })
+    plan = SHARE_PLAN(CHECK_INPUTS.out.plan.map { _meta, path -> readPlan(path) }.first())
 
     emit:
-    plan = checked.map { _meta, paths -> readPlan(paths[0], library) }.first()
+    plan // `jobs` by step, `tables` as {name: file}, and the names of the user's `inputs`
+}
+
+// Hands the plan on. Nextflow's graph merges operators that touch, so without a process between
+// them, those that feed the steps would be drawn as one.
+process SHARE_PLAN {
+    tag 'study'
+    executor 'local'
+
+    input:
+    val planned
+
+    output:
+    val planned
+
+    exec:
+    log.debug("The plan has jobs for ${planned.jobs.size()} steps.")
+
+    stub:
+    ''
 }
 
 // Options as the command line of a step takes them, with files by absolute path or URL.
@@ -32,79 +56,82 @@ def asTyped(settings) {
     }
 }
 
-// For each of the named files, the task of a step that reads `--<input>` and writes `--<output>`.
-def probes(names, input, output, library) {
-    return names.filter { name -> locate(name).exists() }.map { name ->
-        def job = [
-            id: locate(name).name,
-            options: ["--location=${name}"],
-            inputs: [["--${input}=", name]],
-            outputs: [["--${output}=", output + '.json']],
-            library: library,
+def listing(texts, library) {
+    def sheets = texts.subMap(['input']).values().findAll { name -> locate(name).exists() }
+    return sheets.collect { sheet ->
+        def call = [
+            options: ["--location=${sheet}", "--home=${homeFolder()}"],
+            inputs: [['--sheet=', sheet]],
+            outputs: [['--files=', 'files.json'], ['--code=', 'code.txt']],
         ]
-        invocation(job, [(name): locate(name)])
+        checking('list_files', locate(sheet).name, [call], library, [:])
     }
 }
 
-def check(texts, headers, library) {
-    def present = texts.subMap(fileOptions()).findAll { _option, name -> locate(name).exists() }
-    def staged = present.collect { option, name -> ["--staged=${option}=", name] }
-    def inputs = staged + headers.collect { path -> ['--headers=', path.toUriString()] }
-    def job = [
-        id: 'study',
-        options: texts.collect { option, text -> "--${option}=${text}" },
-        inputs: inputs,
-        outputs: [['--plan=', 'plan.json']],
-        library: library,
-    ]
-    return invocation(job, namesOf(inputs).collectEntries { name -> [name, locate(name)] })
+// Large files other than BAM have their headers read by jobs of their own, a few at a time.
+def probes(listed) {
+    def code = listed.find { path -> path.name == 'code.txt' }.text
+    def large = readJson(listed.find { path -> path.name == 'files.json' }).findAll { name -> isProbed(locate(name)) }
+    return large.collate(8).collect { names ->
+        def calls = names.indexed().collect { i, name ->
+            [options: ["--location=${name}"], inputs: [['--file=', name]], outputs: [['--header=', "${i}.json".toString()]]]
+        }
+        checking('read_header', locate(names[0]).name, calls, code, [:])
+    }
 }
 
-// `tasks`; `tables`, as {name: text}; and `given`, every file that no task makes, by name.
-def readPlan(path, library) {
+def isProbed(path) {
+    return !isBam(path) && path.exists() && path.size() > 1.MB.toBytes()
+}
+
+def isBam(path) {
+    return path.name.toLowerCase().endsWith('.bam')
+}
+
+def check(texts, files, headers, library) {
+    def present = texts.subMap(fileOptions()).findAll { _option, name -> locate(name).exists() }
+    def located = files.collectEntries { name -> [name, locate(name)] }.findAll { _name, path -> path.exists() && !isProbed(path) }
+    def copies = located.collectEntries { name, path ->
+        def header = isBam(path) ? headerOnly(path) : null
+        ['copy of ' + name, header ? stored(path.name, header) : path]
+    }
+    def call = [
+        options: texts.collect { option, text -> "--${option}=${text}" } + ["--home=${homeFolder()}"],
+        inputs: present.collect { option, name -> ["--staged=${option}=", name] } +
+            located.keySet().collect { name -> ["--copies=${name.replace('%', '%25').replace('=', '%3D')}=", 'copy of ' + name] } +
+            headers.collect { path -> ['--headers=', path.toUriString()] },
+        outputs: [['--plan=', 'plan.json']],
+    ]
+    return checking('check_inputs', 'study', [call], library, copies)
+}
+
+// The input of a process that comes before the plan. It reads the user's files, and `copies`.
+def checking(step, id, calls, code, copies) {
+    def given = calls.collectMany { call -> call.inputs }.collectEntries { _prefix, name -> [name, copies[name] ?: locate(name)] }
+    return inputOf(prepared([step: step, meta: [id: id], tasks: calls, code: code], given), given)
+}
+
+def readPlan(path) {
     relayLog(path)
     def plan = readJson(path)
-    plan.tasks.each { job -> requireLocale(job.outputs + job.options) }
-    def inputs = namesOf(plan.tasks.collectMany { job -> job.inputs })
-    def theirs = inputs.findAll { name -> name.startsWith('/') || name.contains('://') }
-    def tables = plan.files.collectEntries { name, text -> [name, storeTable(name, text)] }
-    return [
-        tasks: plan.tasks.collect { job -> job + [library: library] },
-        tables: plan.files,
-        given: theirs.collectEntries { name -> [name, locate(name)] } + tables,
-    ]
-}
-
-// Stored by content, so that a new plan reruns only the tasks whose tables differ.
-def storeTable(name, text) {
-    def path = workflow.workDir.resolve("tables/${text.md5()}/${name}")
-    if (!path.exists() || path.getText('UTF-8') != text) {
-        path.parent.mkdirs()
-        path.setText(text, 'UTF-8')
+    plan.tasks.each { one -> requireLocale(one.outputs + one.options) }
+    def theirs = plan.tasks.collectMany { one -> one.inputs }.collect { _prefix, name -> name }.toUnique().findAll { name -> name.startsWith('/') || name.contains('://') }
+    def tables = plan.files.collectEntries { name, text -> [name, stored(name, text.getBytes('UTF-8'))] }
+    def given = theirs.collectEntries { name -> [name, locate(name)] } + tables
+    def jobs = plan.jobs.groupBy { job -> job.step }.collectEntries { step, own ->
+        [step, own.collect { job -> prepared(job + [tasks: job.tasks.collect { i -> plan.tasks[i] }], given) }]
     }
-    return path
+    return [jobs: jobs, tables: tables, inputs: theirs]
 }
 
-// Java names files, and passes arguments, in the locale's encoding. Clusters often set none.
-def requireLocale(names) {
-    def foreign = [names].flatten().find { name -> name =~ /\P{ASCII}/ }
-    if (foreign && System.getProperty('sun.jnu.encoding') != 'UTF-8') {
-        error("${foreign}: names beyond ASCII need a UTF-8 locale. Run `export LC_ALL=C.UTF-8` first.")
-    }
-}
-
-def locate(name) {
-    requireLocale(name)
-    // `file` would cancel a `..` against a symbolic link, and so find another file.
-    def path = name.contains('://') ? file(name, glob: false) : workflow.launchDir.resolve(name)
-    def source = path.scheme == 'file' && path.exists() ? path.toRealPath() : ''
-    // Nextflow leaves these unquoted in its staging script.
-    if ("${source} ${path.name}" =~ /[$*?\[{\p{Cntrl}]/) {
-        error("${name}: Nextflow cannot stage a path that holds any of \$ * ? [ {. Rename it, or use `regunits run`.")
-    }
-    return path
-}
-
-def readJson(path) {
-    return new groovy.json.JsonSlurperClassic().parseText(path.getText('UTF-8'))
+// The checks use most of the library, which is in the running project's bin/.
+def libraryDigest() {
+    def sources = []
+    workflow.projectDir.resolve('bin/regunits').eachFileRecurse { path -> sources.add(path) }
+    return sources
+        .findAll { path -> path.isFile() && path.parent.name != '__pycache__' }
+        .sort()
+        .collect { path -> path.getBytes().md5() }
+        .join()
+        .md5()
 }

@@ -5,9 +5,11 @@ import json
 import pkgutil
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from regunits import steps
+from regunits.cli.arguments import is_output
+from regunits.cli.step import with_findings
 from regunits.options.declare import Option, options_of
 from regunits.options.groups import GROUPS
 from regunits.simulate import demo
@@ -25,26 +27,40 @@ LABELS = {
 CHECKS = ("list_files", "read_header", "check_inputs")
 
 
-def _driver_option(name: str, kind: type, default: Any, help: str) -> Option:
-    return Option(name, kind, default, help, None, None, ())
+def _driver_option(name: str, kind: type, default: Any, help: str, *choices: str) -> Option:
+    return Option(name, kind, default, help, None, None, choices)
 
 
 NEXTFLOW = [
     _driver_option("outdir", Path, "results", "Results folder"),
+    _driver_option(
+        "publish_dir_mode",
+        str,
+        "copy",
+        "How results get from the work folder to --outdir",
+        *("copy", "copyNoFollow", "link", "symlink", "rellink", "move"),
+    ),
     _driver_option("container", str, None, "Image, in place of the one that `make` builds"),
     _driver_option("queue", str, None, "Slurm partition or AWS Batch job queue"),
     _driver_option("cluster_options", str, None, "Further options for Slurm's sbatch"),
     _driver_option("aws_region", str, None, "Region of the AWS Batch queue"),
     _driver_option("aws_cli_path", str, None, "Path of the AWS CLI on the Batch instances"),
-    _driver_option("aws_spot_attempts", int, 3, "Attempts at a task that loses its spot instance"),
-    _driver_option("ignore_params", str, None, "A site's own parameters, comma-separated"),
+    _driver_option(
+        "aws_spot_attempts",
+        int,
+        None,
+        "Attempts at a task that loses its spot instance: your config's, or else 3",
+    ),
+    _driver_option(
+        "ignore_params", str, None, "Parameters not to refuse as unknown, comma-separated"
+    ),
     _driver_option("trace_report_suffix", str, None, "Ends Nextflow's report names: the time"),
     _driver_option("help", bool, False, "List the options"),
 ]
 SECTIONS = {str(group.__doc__).splitlines()[0]: options_of(group) for group in GROUPS}
 SECTIONS["Nextflow"] = NEXTFLOW
 
-_PROCESS = '''\
+_PROCESS = """\
 // {summary}
 // {notice}
 process {name} {{
@@ -52,23 +68,30 @@ process {name} {{
     label '{label}'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+{inputs}
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+{outputs}
 
     script:
-    """
-    {command}
-    """
+    {script}
 
     stub:
-    """
     {stub}
-    """
 }}
-'''
-_STUB = "mkdir -p out/{1..${meta.outputs.size()}}\n    touch ${meta.outputs.keySet().join(' ')}"
+"""
+_COMMON_INPUTS = {
+    "val(meta)": "id, sample, condition and mark",
+    "val(command_lines)": "The arguments of each call of the step",
+    "val(resume_key)": "What else -resume must notice",
+}
+_SCRIPT = """def args = task.ext.args ?: ''
+    command_lines.collect {{ words -> "{step}.py ${{words}}{threads} ${{args}}" }}.join('\\n')"""
+_STUB = '''"""
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \\${path%/*}; touch \\$path; done
+    """'''
 
 
 def generated() -> dict[str, str]:
@@ -79,21 +102,48 @@ def generated() -> dict[str, str]:
         "conf/test.config": _test_config(),
         "nextflow_schema.json": json.dumps(_schema(), indent=2, ensure_ascii=False) + "\n",
         "docs/options.md": _manual(),
+        "containers/environment.yml": _conda_environment(),
     } | {f"modules/steps/{name}.nf": _process(name) for name in names}
 
 
 def _process(step: str) -> str:
     module = import_module(f"regunits.steps.{step}")
-    threads = " --threads=${task.cpus}" * ("threads" in inspect.signature(module.run).parameters)
-    command = f"{step}.py ${{arguments}}{threads} ${{task.ext.args ?: ''}}"
+    parameters = inspect.signature(with_findings(module.run)).parameters
+    inputs, outputs = dict(_COMMON_INPUTS), {}
+    for name, parameter in parameters.items():
+        if is_output(parameter.annotation):
+            line = f"tuple val(meta), path('out/{name}/*/*'), emit: {name}, optional: true"
+            outputs[line] = get_args(parameter.annotation)[1]
+        elif _holds_path(parameter.annotation):
+            inputs[f"path({name}, stageAs: 'in/{name}/?/*')"] = get_args(parameter.annotation)[1]
+    outputs["tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all"] = "All of them"
+    commas = [","] * (len(inputs) - 1) + [""]
+    threads = " --threads=${task.cpus}" * ("threads" in parameters)
+    script = _SCRIPT.format(step=step, threads=threads)
     return _PROCESS.format(
         summary=str(module.__doc__).splitlines()[0],
         notice=NOTICE,
         name=step.upper(),
         label=LABELS.get(step, "process_single"),
-        command=command,
-        stub=command if step in CHECKS else _STUB,
+        inputs="\n".join(
+            f"        {line}{comma} // {help}"
+            for (line, help), comma in zip(inputs.items(), commas, strict=True)
+        ),
+        outputs="\n".join(f"    {line} // {help}" for line, help in outputs.items()),
+        script=script,
+        stub=script if step in CHECKS else _STUB,
     )
+
+
+def _holds_path(annotation: Any) -> bool:
+    return annotation is Path or any(map(_holds_path, get_args(annotation)))
+
+
+def _conda_environment() -> str:
+    """With the pins spelled out, as Nextflow rebuilds an environment only if this text changes."""
+    pins = (ROOT / "containers/requirements.txt").read_text().splitlines()
+    head = "channels:\n  - conda-forge\n  - nodefaults\ndependencies:\n  - python=3.12\n  - pip\n"
+    return f"# {NOTICE}\n{head}  - pip:\n" + "".join(f"      - {json.dumps(p)}\n" for p in pins)
 
 
 def _params_config() -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-CHECKS = {"LIST_FILES", "READ_HEADER", "CHECK_INPUTS"}
+CHECKS = {"LIST_FILES", "READ_HEADER", "CHECK_INPUTS", "SHARE_PLAN"}
 # Tasks find this Python first.
 ENVIRONMENT = os.environ | {
     "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
@@ -28,7 +28,7 @@ def missing(what):
 
 def tool(name):
     """A program on PATH, or else the one under .tools."""
-    own = ROOT / ".tools" / name / "bin"
+    own = ROOT / ".tools" / name.removesuffix("-strict") / "bin"
     return shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin:{own}") or missing(name)
 
 
@@ -72,13 +72,13 @@ def call(*words, folder=None, env=None, check=True):
     return Run(done.returncode, done.stdout)
 
 
-def nextflow(folder, project, *words, config=None, under=(), **how):
+def nextflow(folder, project, *words, config=None, under=(), engine="nextflow", **how):
     """`nextflow run` from `folder`, where results/ and work/ then are."""
     folder.mkdir(exist_ok=True)
     if config:
         (folder / "site.config").write_text(config)
         words = (*words, "-c", "site.config")
-    return call(*under, tool("nextflow"), "run", project, *words, folder=folder, **how)
+    return call(*under, tool(engine), "run", project, *words, folder=folder, **how)
 
 
 def flags(options):

@@ -5,19 +5,29 @@ process BINARISE_MARKS {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(tracks, stageAs: 'in/tracks/?/*'), // A track of reads or signal, named SAMPLE/MARK
+        path(peaks, stageAs: 'in/peaks/?/*'), // A peak file, named by its mark
+        path(binary, stageAs: 'in/binary/?/*'), // A ChromHMM binary file
+        path(quality, stageAs: 'in/quality/?/*'), // A sample's quality, to leave out its failed marks
+        path(blacklist, stageAs: 'in/blacklist/?/*') // Regions to leave out
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/calls/*/*'), emit: calls, optional: true // The calls of every mark
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    binarise_marks.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "binarise_marks.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

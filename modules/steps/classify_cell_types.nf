@@ -5,19 +5,26 @@ process CLASSIFY_CELL_TYPES {
     label 'process_medium'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`
+        path(samples, stageAs: 'in/samples/?/*'), // Its table of samples
+        path(signal, stageAs: 'in/signal/?/*') // Its array file of signals
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/classification/*/*'), emit: classification, optional: true // Accuracy by number and kind of loci, with the test
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    classify_cell_types.py ${arguments} --threads=${task.cpus} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "classify_cell_types.py ${words} --threads=${task.cpus} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

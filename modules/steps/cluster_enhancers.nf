@@ -5,19 +5,31 @@ process CLUSTER_ENHANCERS {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
+        path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track
+        path(differences, stageAs: 'in/differences/?/*'), // The bins from compare_conditions
+        path(candidates, stageAs: 'in/candidates/?/*'), // The sites to test, from count_enhancers
+        path(normalisation, stageAs: 'in/normalisation/?/*'), // The factors from count_enhancers
+        path(count_tests, stageAs: 'in/count_tests/?/*') // The arrays from compare_counts
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/enhancers/*/*'), emit: enhancers, optional: true // Dynamic enhancers, with a probability per sample
+    tuple val(meta), path('out/activity/*/*'), emit: activity, optional: true // Their normalised H3K27ac per sample
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    cluster_enhancers.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "cluster_enhancers.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

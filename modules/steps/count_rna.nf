@@ -5,19 +5,26 @@ process COUNT_RNA {
     label 'process_low'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(alignments, stageAs: 'in/alignments/?/*'), // BAM, CRAM or SAM, in any order
+        path(genes, stageAs: 'in/genes/?/*') // GTF, GFF3, genePred or BED, or what read_genes made of one
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/counts/*/*'), emit: counts, optional: true // Table: gene_id count
+    tuple val(meta), path('out/summary/*/*'), emit: summary, optional: true // What became of the reads, and the strandedness, as JSON
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    count_rna.py ${arguments} --threads=${task.cpus} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "count_rna.py ${words} --threads=${task.cpus} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

@@ -5,19 +5,29 @@ process ENRICH_MOTIFS {
     label 'process_medium'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(enhancers, stageAs: 'in/enhancers/?/*'), // Table with the columns chrom, start, end, id and cluster
+        path(fasta, stageAs: 'in/fasta/?/*'), // The genome
+        path(motifs, stageAs: 'in/motifs/?/*'), // JASPAR, MEME or HOMER file, in place of JASPAR CORE
+        path(genome, stageAs: 'in/genome/?/*') // Sequence lengths that the FASTA must agree with
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/enrichment/*/*'), emit: enrichment, optional: true // Enrichment of each motif in each cluster
+    tuple val(meta), path('out/hits/*/*'), emit: hits, optional: true // The best hits of each enhancer
+    tuple val(meta), path('out/matrices/*/*'), emit: matrices, optional: true // Base frequencies of the top motifs
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    enrich_motifs.py ${arguments} --threads=${task.cpus} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "enrich_motifs.py ${words} --threads=${task.cpus} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

@@ -5,19 +5,27 @@ process ENRICH_STATES {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`; their genes are the background
+        path(state_loci, stageAs: 'in/state_loci/?/*'), // Top loci, from `find_cell_states`
+        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(gene_sets, stageAs: 'in/gene_sets/?/*') // Gene sets as GMT
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/enrichment/*/*'), emit: enrichment, optional: true // A row per state and gene set
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    enrich_states.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "enrich_states.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

@@ -5,19 +5,31 @@ process FIND_CELL_STATES {
     label 'process_medium'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`
+        path(samples, stageAs: 'in/samples/?/*'), // Its table of samples
+        path(signal, stageAs: 'in/signal/?/*') // Its array file of signals
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/sample_states/*/*'), emit: sample_states, optional: true // Each sample's leading state, and the weight of every state
+    tuple val(meta), path('out/condition_states/*/*'), emit: condition_states, optional: true // The same for each condition, in order of time
+    tuple val(meta), path('out/state_scan/*/*'), emit: state_scan, optional: true // The evidence for each number of states
+    tuple val(meta), path('out/state_loci/*/*'), emit: state_loci, optional: true // The super-enhancers that mark each state
+    tuple val(meta), path('out/correlation/*/*'), emit: correlation, optional: true // Correlations between samples, in the order of the tree
+    tuple val(meta), path('out/tree/*/*'), emit: tree, optional: true // Hierarchical clustering of the samples
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    find_cell_states.py ${arguments} --threads=${task.cpus} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "find_cell_states.py ${words} --threads=${task.cpus} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

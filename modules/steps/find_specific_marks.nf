@@ -5,19 +5,28 @@ process FIND_SPECIFIC_MARKS {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(calls, stageAs: 'in/calls/?/*'), // A cell type's calls, from binarise_marks
+        path(blacklist, stageAs: 'in/blacklist/?/*') // Regions to leave out
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/matrix/*/*'), emit: matrix, optional: true // The specificity matrix
+    tuple val(meta), path('out/marks/*/*'), emit: marks, optional: true // How each mark was called in each cell type, and how widely
+    tuple val(meta), path('out/peaks/*/*'), emit: peaks, optional: true // The held-out marks' peaks that one cell type alone has
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    find_specific_marks.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "find_specific_marks.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

@@ -5,19 +5,37 @@ process LINK_GENES {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequences: name and length
+        path(samples, stageAs: 'in/samples/?/*'), // Table: sample condition
+        path(enhancers, stageAs: 'in/enhancers/?/*'), // Dynamic enhancers, with a probability per sample
+        path(activity, stageAs: 'in/activity/?/*'), // Their normalised H3K27ac per sample
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
+        path(expression, stageAs: 'in/expression/?/*'), // Expression from transform_expression
+        path(tads, stageAs: 'in/tads/?/*'), // Domains from find_tads
+        path(hic, stageAs: 'in/hic/?/*'), // A contact map for all conditions
+        path(condition_maps, stageAs: 'in/condition_maps/?/*'), // A contact map of the condition NAME
+        path(loops, stageAs: 'in/loops/?/*') // Loops as BEDPE
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/units/*/*'), emit: units, optional: true // Regulatory units, best first
+    tuple val(meta), path('out/bedpe/*/*'), emit: bedpe, optional: true // The units as BEDPE
+    tuple val(meta), path('out/interact/*/*'), emit: interact, optional: true // The units as a UCSC interact track
+    tuple val(meta), path('out/summary/*/*'), emit: summary, optional: true // Distances, genes per enhancer and enhancers per gene
+    tuple val(meta), path('out/candidates/*/*'), emit: candidates, optional: true // Every pair that was tested
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    link_genes.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "link_genes.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

@@ -5,19 +5,27 @@ process NORMALISE_SAMPLE {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(tracks, stageAs: 'in/tracks/?/*'), // A mark's track; several are pooled
+        path(controls, stageAs: 'in/controls/?/*'), // The track of a mark's control
+        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(model, stageAs: 'in/model/?/*') // A model of the paper's recipe
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/normalised/*/*'), emit: normalised, optional: true // The normalised tracks
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    normalise_sample.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "normalise_sample.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

@@ -5,19 +5,38 @@ process STITCH_ENHANCERS {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(erna, stageAs: 'in/erna/?/*'), // Enhancer × sample expression table
+        path(acetylation, stageAs: 'in/acetylation/?/*'), // H3K27ac counts in enhancers, in place of --erna
+        path(normalisation, stageAs: 'in/normalisation/?/*'), // Background and efficiency of those samples
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition, for --erna
+        path(genome, stageAs: 'in/genome/?/*'), // Sequence sizes, whose spelling the results follow
+        path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
+        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(expression, stageAs: 'in/expression/?/*'), // Variance-stabilised gene × sample table
+        path(known, stageAs: 'in/known/?/*') // Known super-enhancers, as BED
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/loci/*/*'), emit: loci, optional: true // Every stitched locus, by rank
+    tuple val(meta), path('out/bed/*/*'), emit: bed, optional: true // The super-enhancers as BED
+    tuple val(meta), path('out/signal/*/*'), emit: signal, optional: true // Normalised signal of super-enhancers × samples
+    tuple val(meta), path('out/all_signal/*/*'), emit: all_signal, optional: true // The same of all loci, as an array file for later steps
+    tuple val(meta), path('out/sample_table/*/*'), emit: sample_table, optional: true // Each sample's depth and cut-off
+    tuple val(meta), path('out/comparisons/*/*'), emit: comparisons, optional: true // Tests between conditions
+    tuple val(meta), path('out/known_overlap/*/*'), emit: known_overlap, optional: true // Each known super-enhancer, with ours that match it
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    stitch_enhancers.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "stitch_enhancers.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

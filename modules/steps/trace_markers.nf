@@ -5,19 +5,29 @@ process TRACE_MARKERS {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(marker_genes, stageAs: 'in/marker_genes/?/*'), // A gene on each line, perhaps with its group beside it
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`
+        path(samples, stageAs: 'in/samples/?/*'), // Its table of samples
+        path(signal, stageAs: 'in/signal/?/*'), // Its array file of signals
+        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(expression, stageAs: 'in/expression/?/*') // Variance-stabilised gene × sample table
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/markers/*/*'), emit: markers, optional: true // A row per marker and sample
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    trace_markers.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "trace_markers.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

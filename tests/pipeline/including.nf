@@ -1,25 +1,30 @@
-// Another pipeline, which makes a sample sheet and hands it to one of the analyses.
+// Another pipeline, which makes BAM files and describes them as nf-core/chipseq does.
 
-include { CRUP ; PREPARE } from '../../modules/analyses'
-include { PLAN } from '../../modules/plan'
-include { products } from '../../modules/tasks'
+include { REGUNITS } from '../../modules/analyses'
+include { PLAN_FILES } from '../../modules/sheet'
 
-process MAKE_SHEET {
+process ALIGN {
     input:
-    path rows
+    tuple val(meta), path(reads, stageAs: 'reads')
 
     output:
-    path 'samples.csv'
+    tuple val(meta), path('*.bam'), path('*.bai')
 
     script:
     """
-    cp ${rows} samples.csv
+    cp reads ${meta.id}.bam
+    touch ${meta.id}.bam.bai
     """
 }
 
 workflow {
-    def sheet = MAKE_SHEET(file(params.rows))
-    def plan = PLAN(sheet.map { path -> [input: path, analyses: 'crup'] })
-    def made = CRUP(plan, PREPARE(plan, channel.empty()))
-    products(made).view { name, path -> "${name} is at ${path}" }
+    def chip = ['H3K27ac', 'H3K4me1', 'H3K4me3'].collect { mark ->
+        [id: 'stem_1.' + mark, sample: 'stem_1', condition: 'stem', antibody: mark, control: 'stem_1.Input', single_end: true]
+    }
+    def input = [id: 'stem_1.Input', antibody: '', control: '', single_end: true]
+    ALIGN(channel.fromList(chip + [input]).map { meta -> [meta, file("${params.reads}/${meta.id}.bam")] })
+
+    PLAN_FILES(ALIGN.out, channel.value([analyses: 'crup']))
+    REGUNITS(PLAN_FILES.out.plan)
+    REGUNITS.out.results.view { name, path -> "${name} is at ${path}" }
 }

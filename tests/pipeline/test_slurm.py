@@ -82,7 +82,9 @@ def test_slurm_runs_every_task_with_the_cores_that_it_asks_for(slurm, project, s
     env = {"SLURM_CONF": str(slurm / "slurm.conf")}
     run = nextflow(tmp_path, project, *words, *flags(options), config=config, env=env)
     assert differences(results(tmp_path / "results"), expected) == []
-    wait_for(lambda: (slurm / "jobs.txt").read_text().count("\n") == len(run.tasks()))
+    wait_for(
+        lambda: (slurm / "jobs.txt").read_text().count("\n") == len(run.tasks()) - 1
+    )  # SHARE_PLAN
     jobs = (slurm / "jobs.txt").read_text().splitlines()
     assert all("Partition=chip" in job and "Account=lab" in job for job in jobs)
     assert ["ProcCnt=16" in job for job in jobs if "COUNT_READS" in job] == [True] * 3

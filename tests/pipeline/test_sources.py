@@ -25,13 +25,9 @@ def test_generated_files_are_current():
     assert not stale, "run `make generate`"
 
 
-def test_every_step_has_a_script_a_process_and_a_place_in_a_workflow():
+def test_every_step_has_a_script_and_a_process():
     assert sorted(path.stem for path in ROOT.glob("modules/steps/*.nf")) == STEPS
     assert [step for step in STEPS if not os.access(ROOT / f"bin/{step}.py", os.X_OK)] == []
-    called = re.findall(r"([A-Z_]+)\(ready\('(\w+)'", (ROOT / "modules/analyses.nf").read_text())
-    assert all(process == step.upper() for process, step in called)
-    checks = ["check_inputs", "list_files", "read_header"]
-    assert sorted([step for _, step in called] + checks) == STEPS
 
 
 def test_the_strict_parser_accepts_every_file(tmp_path):

@@ -19,10 +19,10 @@ from regunits.steps import Output, with_names
 def run_step(name: str, argv: Sequence[str], threads: int = 1) -> None:
     """Run `regunits.steps.<name>`."""
     step = import_module(f"regunits.steps.{name}")
-    run_command(name, step.__doc__, _with_findings(step.run), argv, threads)
+    run_command(name, step.__doc__, with_findings(step.run), argv, threads)
 
 
-def _with_findings(run: Callable[..., None]) -> Callable[..., None]:
+def with_findings(run: Callable[..., None]) -> Callable[..., None]:
     """`run` with one more output, which every step has: the findings that it makes."""
 
     def recording(*, findings: Path, **arguments: Any) -> None:
