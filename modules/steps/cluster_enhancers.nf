@@ -13,14 +13,14 @@ process CLUSTER_ENHANCERS {
         path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
         path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track
         path(differences, stageAs: 'in/differences/?/*'), // The bins from compare_conditions
-        path(candidates, stageAs: 'in/candidates/?/*'), // The sites to test, from count_enhancers
-        path(normalisation, stageAs: 'in/normalisation/?/*'), // The factors from count_enhancers
+        path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers
         path(count_tests, stageAs: 'in/count_tests/?/*') // The arrays from compare_counts
     )
 
     output:
     tuple val(meta), path('out/enhancers/*/*'), emit: enhancers, optional: true // Dynamic enhancers, with a probability per sample
-    tuple val(meta), path('out/activity/*/*'), emit: activity, optional: true // Their normalised H3K27ac per sample
+    tuple val(meta), path('out/activity/*/*'), emit: activity, optional: true // Their normalised counts per sample
+    tuple val(meta), path('out/dynamic_sites/*/*'), emit: dynamic_sites, optional: true // The id and cluster of each site that they hold
     tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
     tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 

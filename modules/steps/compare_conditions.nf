@@ -9,8 +9,8 @@ process COMPARE_CONDITIONS {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(first, stageAs: 'in/first/?/*'), // Probability track of a sample of the first condition
-        path(second, stageAs: 'in/second/?/*') // Probability track of a sample of the second condition
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
+        path(probability, stageAs: 'in/probability/?/*') // Probability track of a sample of either condition
     )
 
     output:

@@ -9,12 +9,12 @@ process COMPARE_COUNTS {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(candidates, stageAs: 'in/candidates/?/*'), // The sites to test, from count_enhancers
-        path(normalisation, stageAs: 'in/normalisation/?/*') // The factors from count_enhancers
+        path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
+        path(comparisons, stageAs: 'in/comparisons/?/*') // Table of the conditions to compare: first, second
     )
 
     output:
-    tuple val(meta), path('out/table/*/*'), emit: table, optional: true // Fold change and q-value per enhancer and pair of conditions
+    tuple val(meta), path('out/table/*/*'), emit: table, optional: true // Fold change and q-value per site and comparison
     tuple val(meta), path('out/count_tests/*/*'), emit: count_tests, optional: true // The same as arrays (.npz)
     tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
     tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them

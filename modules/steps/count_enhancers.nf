@@ -10,17 +10,22 @@ process COUNT_ENHANCERS {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
-        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
         path(sites, stageAs: 'in/sites/?/*'), // The sites from list_sites
-        path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track
-        path(h3k27ac, stageAs: 'in/h3k27ac/?/*'), // A sample's H3K27ac track
-        path(h3k4me3, stageAs: 'in/h3k4me3/?/*') // A sample's H3K4me3 track
+        path(regions, stageAs: 'in/regions/?/*'), // A user's regions, in place of --sites
+        path(blacklist, stageAs: 'in/blacklist/?/*'), // Places where --regions are left out
+        path(tracks, stageAs: 'in/tracks/?/*'), // A sample's track of that mark
+        path(controls, stageAs: 'in/controls/?/*'), // The track of its control
+        path(promoter_tracks, stageAs: 'in/promoter_tracks/?/*'), // A sample's track of the promoter mark
+        path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track, if it may have failed
+        path(quality, stageAs: 'in/quality/?/*'), // A sample's assessment, likewise
+        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(gc, stageAs: 'in/gc/?/*'), // GC content, from measure_gc
+        path(spike_in, stageAs: 'in/spike_in/?/*') // The table from measure_spike_in
     )
 
     output:
-    tuple val(meta), path('out/counts/*/*'), emit: counts, optional: true // Enhancers with their raw H3K27ac per sample
-    tuple val(meta), path('out/candidates/*/*'), emit: candidates, optional: true // The same in parts, and with the weak sites that are tested too
-    tuple val(meta), path('out/normalisation/*/*'), emit: normalisation, optional: true // Background and efficiency of the samples that passed QC
+    tuple val(meta), path('out/counts/*/*'), emit: counts, optional: true // Sites × samples, with their offsets (.npz)
     tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
     tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 

@@ -5,19 +5,29 @@ process IMPORT_COUNTS {
     label 'process_single'
 
     input:
-    tuple val(meta), val(arguments), path(inputs, stageAs: 'in/?/*'), val(version)
+    tuple(
+        val(meta), // id, sample, condition and mark
+        val(command_lines), // The arguments of each call of the step
+        val(resume_key), // What else -resume must notice
+        path(table, stageAs: 'in/table/?/*'), // Raw counts, region × sample
+        path(genome, stageAs: 'in/genome/?/*'), // The sequences whose regions are kept
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition, covariates and spike-in reads
+        path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
+        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(gc, stageAs: 'in/gc/?/*') // GC content, from measure_gc
+    )
 
     output:
-    tuple val(meta), path('out/*/*', arity: '1..*')
+    tuple val(meta), path('out/counts/*/*'), emit: counts, optional: true // Sites × samples, with their offsets (.npz)
+    tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
+    tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them
 
     script:
-    """
-    import_counts.py ${arguments} ${task.ext.args ?: ''}
-    """
+    def args = task.ext.args ?: ''
+    command_lines.collect { words -> "import_counts.py ${words} ${args}" }.join('\n')
 
     stub:
     """
-    mkdir -p out/{1..${meta.outputs.size()}}
-    touch ${meta.outputs.keySet().join(' ')}
+    for path in ${meta.outputs.keySet().join(' ')}; do mkdir -p \${path%/*}; touch \$path; done
     """
 }

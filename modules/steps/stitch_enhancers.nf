@@ -10,8 +10,8 @@ process STITCH_ENHANCERS {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(erna, stageAs: 'in/erna/?/*'), // Enhancer × sample expression table
-        path(acetylation, stageAs: 'in/acetylation/?/*'), // H3K27ac counts in enhancers, in place of --erna
-        path(normalisation, stageAs: 'in/normalisation/?/*'), // Background and efficiency of those samples
+        path(acetylation, stageAs: 'in/acetylation/?/*'), // Sites × samples, in place of --erna
+        path(pairs, stageAs: 'in/pairs/?/*'), // Table of the conditions to compare in those
         path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition, for --erna
         path(genome, stageAs: 'in/genome/?/*'), // Sequence sizes, whose spelling the results follow
         path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
