@@ -14,6 +14,7 @@ include { GENES } from './workflows/genes'
 include { QUALITY } from './workflows/quality'
 include { REPORT } from './workflows/report'
 include { SERNA } from './workflows/serna'
+include { SITES } from './workflows/sites'
 include { TARGETS } from './workflows/targets'
 include { TRACKS } from './workflows/tracks'
 include { relayLog } from './logs'
@@ -28,14 +29,15 @@ workflow REGUNITS {
     TRACKS(plan)
     tracks = [TRACKS.out.counted, TRACKS.out.binned]
     QUALITY(plan, tracks)
-    ENHANCERS(plan, tracks, QUALITY.out.assessment, GENES.out.genes)
-    DYNAMICS(plan, tracks, ENHANCERS.out.probability, ENHANCERS.out.sites)
+    ENHANCERS(plan, tracks, TRACKS.out.spike_in, QUALITY.out.assessment, GENES.out.genes)
+    SITES(plan, tracks, TRACKS.out.spike_in, QUALITY.out.assessment, ENHANCERS.out.probability, ENHANCERS.out.sites, GENES.out.genes)
+    DYNAMICS(plan, SITES.out.counted, SITES.out.imported, ENHANCERS.out.probability)
     TARGETS(plan, DYNAMICS.out.dynamic, DYNAMICS.out.activity, GENES.out.genes, GENES.out.expression)
     ENRICHMENT(plan, DYNAMICS.out.dynamic, TARGETS.out.units, TARGETS.out.candidates)
     CSRE(plan, tracks, QUALITY.out.assessment, GENES.out.genes, GENES.out.expression)
-    SERNA(plan, DYNAMICS.out.counts, DYNAMICS.out.normalisation, GENES.out.genes, GENES.out.expression)
+    SERNA(plan, [SITES.out.counted, SITES.out.imported], GENES.out.genes, GENES.out.expression)
 
-    analyses = [GENES.out, TRACKS.out, QUALITY.out, ENHANCERS.out, DYNAMICS.out, TARGETS.out, ENRICHMENT.out, CSRE.out, SERNA.out]
+    analyses = [GENES.out, TRACKS.out, QUALITY.out, ENHANCERS.out, SITES.out, DYNAMICS.out, TARGETS.out, ENRICHMENT.out, CSRE.out, SERNA.out]
     REPORT(plan, toReport(analyses))
     results = gathered(plan, analyses + [REPORT.out])
 

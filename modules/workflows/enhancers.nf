@@ -9,13 +9,14 @@ workflow ENHANCERS {
     take:
     plan
     tracks
+    spike_in
     assessment
     genes
 
     main:
     IMPORT_MODEL(ready('import_model', plan, []))
     NORMALISE_SAMPLE(ready('normalise_sample', plan, [tracks, IMPORT_MODEL.out.model]))
-    PREDICT_ENHANCERS(ready('predict_enhancers', plan, [tracks, assessment, genes, IMPORT_MODEL.out.model, NORMALISE_SAMPLE.out.normalised]))
+    PREDICT_ENHANCERS(ready('predict_enhancers', plan, [tracks, spike_in, assessment, genes, IMPORT_MODEL.out.model, NORMALISE_SAMPLE.out.normalised]))
     LIST_SITES(ready('list_sites', plan, [tracks, genes, PREDICT_ENHANCERS.out.peaks, PREDICT_ENHANCERS.out.probability]))
 
     probability = PREDICT_ENHANCERS.out.probability

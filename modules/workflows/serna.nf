@@ -10,12 +10,11 @@ workflow SERNA {
     take:
     plan
     counts
-    normalisation
     genes
     expression
 
     main:
-    STITCH_ENHANCERS(ready('stitch_enhancers', plan, [counts, normalisation, genes, expression]))
+    STITCH_ENHANCERS(ready('stitch_enhancers', plan, [counts, genes, expression]))
     stitched = [STITCH_ENHANCERS.out.loci, STITCH_ENHANCERS.out.sample_table, STITCH_ENHANCERS.out.all_signal]
     FIND_CELL_STATES(ready('find_cell_states', plan, [stitched]))
     TRACE_MARKERS(ready('trace_markers', plan, [stitched, genes, expression]))

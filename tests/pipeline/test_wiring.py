@@ -1,6 +1,6 @@
 """Each call in modules/workflows/ takes exactly the outputs that the plan has its step read.
 
-The workflows are read without Nextflow: their statements are calls and lists, and so are Python too.
+The workflows are read without Nextflow: their statements are calls and lists, valid as Python.
 """
 
 import json
@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from textwrap import dedent
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import pandas as pd
@@ -41,6 +40,10 @@ def studies(folder):
     rich = {"marker_genes": folder / "markers.txt", "svm_min_samples": 2, "svm_folds": 2}
 
     yield demo | rich
+    yield demo | {"regions": DEMO / "tads.bed"}
+    yield demo | saved(first[["sample", "condition"]], folder) | {"counts": DEMO / "erna.tsv"}
+    yield saved(sheet.assign(spike_in=1000), folder)
+    yield saved(replace_files(sheet, as_signal), folder) | {"spike_in": "chr2"}
     with_rna = saved(pd.concat([sheet, *more]), folder) | {"gtf": demo["gtf"]}
     yield with_rna | {"model": folder / "model"}
     yield saved(sheet.query("mark == 'H3K27ac'"), folder) | {"gtf": demo["gtf"]}
@@ -72,6 +75,15 @@ def flat(nested):
     return {nested} if isinstance(nested, str) else set().union(*map(flat, nested))
 
 
+class Outputs:
+    def __init__(self, path, emits):
+        self._path, self._emits = path, emits
+
+    def __getattr__(self, name):
+        assert name in self._emits, f"{self._path.name} emits {list(self._emits)}, not {name!r}"
+        return self._emits[name]
+
+
 class Process:
     def __init__(self, path, taken):
         self.path, self.taken = path, taken
@@ -81,7 +93,7 @@ class Process:
         assert step == self.path.stem, f"{self.path.stem.upper()} is given the tasks of {step}"
         self.taken[step] = flat(sources)
         emits = re.findall(r"emit: (\w+)", self.path.read_text())
-        self.out = SimpleNamespace(**{name: f"{step.upper()}.out.{name}" for name in emits})
+        self.out = Outputs(self.path, {name: f"{step.upper()}.out.{name}" for name in emits})
 
 
 class Workflow:
@@ -102,7 +114,7 @@ class Workflow:
             kind = Process if "steps/" in file else Workflow
             names[name] = kind(self.path.parent / f"{file}.nf", self.taken)
         exec(compile(dedent(main), f"main: of {self.path.name}", "exec"), names)
-        self.out = SimpleNamespace(**{name: names[name] for name in emit.split()})
+        self.out = Outputs(self.path, {name: names[name] for name in emit.split()})
 
 
 @pytest.fixture(scope="module")

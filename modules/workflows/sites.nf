@@ -1,0 +1,35 @@
+include { COUNT_ENHANCERS } from '../steps/count_enhancers'
+include { DESCRIBE_SITES } from '../steps/describe_sites'
+include { IMPORT_COUNTS } from '../steps/import_counts'
+include { MEASURE_GC } from '../steps/measure_gc'
+include { allOf ; ready } from '../tasks'
+
+// The table of sites × samples, counted from tracks or given by the user.
+workflow SITES {
+    take:
+    plan
+    tracks
+    spike_in
+    assessment
+    probability
+    sites
+    genes
+
+    main:
+    MEASURE_GC(ready('measure_gc', plan, []))
+    COUNT_ENHANCERS(ready('count_enhancers', plan, [tracks, spike_in, assessment, probability, sites, genes, MEASURE_GC.out.gc]))
+    IMPORT_COUNTS(ready('import_counts', plan, [genes, MEASURE_GC.out.gc]))
+    DESCRIBE_SITES(ready('describe_sites', plan, [COUNT_ENHANCERS.out.counts, IMPORT_COUNTS.out.counts]))
+
+    counted = COUNT_ENHANCERS.out.counts
+    imported = IMPORT_COUNTS.out.counts
+    steps = [MEASURE_GC.out, COUNT_ENHANCERS.out, IMPORT_COUNTS.out, DESCRIBE_SITES.out]
+    to_report = allOf(steps)
+    results = allOf(steps)
+
+    emit:
+    counted
+    imported
+    to_report
+    results
+}
