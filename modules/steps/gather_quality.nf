@@ -10,6 +10,7 @@ process GATHER_QUALITY {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(design, stageAs: 'in/design/?/*'), // Table of sample, condition, mark, library and control
+        path(covariates, stageAs: 'in/covariates/?/*'), // Table of sample, condition and covariates
         path(assessments, stageAs: 'in/assessments/?/*'), // A sample's assessment
         path(profiles, stageAs: 'in/profiles/?/*') // A sample's profiles
     )
