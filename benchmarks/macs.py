@@ -14,6 +14,7 @@ from regunits.io.genes import read_genes
 from regunits.io.tables import read_table, write_table
 from regunits.io.tracks import write_track
 from regunits.marks import ACTIVITY, ATAC, PROMOTER
+from regunits.options.counting import ChipCounting
 from regunits.track import Track
 
 MACS3 = os.environ.get("MACS3", ROOT / ".tools/macs3/bin/macs3")
@@ -72,6 +73,7 @@ def compare(
     ours = command(REGUNITS, "run", *words, cwd=scratch)
     tested = read_table(scratch / name / "dynamics/all_enhancers.tsv")
     files = sheet["for_macs"][sheet["mark"] != PROMOTER]
+    files = [well_mapped(file, scratch) if file.suffix == ".bam" else file for file in files]
     peaks, costs = zip(*(call_peaks(f, size, scratch, *options) for f in files), strict=True)
     wanted = distal(consensus(list(peaks), len(peaks) // 2 + 1), genes)
     met, held = (np.mean(intervals.covered(p, tested) > 0) for p in (wanted, at_summits(wanted)))
@@ -81,6 +83,12 @@ def compare(
     )
     theirs = Cost(sum(cost.cpu for cost in costs), sum(cost.wall for cost in costs))
     return Result(f"{name}, to the report", ours, "MACS3 alone", theirs, note)
+
+
+def well_mapped(bam: Path, scratch: Path) -> Path:
+    """The reads that we count. MACS3 has no filter, and would call piles of repeats."""
+    command("samtools", "view", "-q", ChipCounting.min_mapq, "-o", scratch / f"q.{bam.name}", bam)
+    return scratch / f"q.{bam.name}"
 
 
 def cut_and_tag(*marks: str) -> pd.DataFrame:

@@ -19,9 +19,11 @@ from regunits.marks import ACCESSIBILITY
 from regunits.track import Track
 
 _PEAK_REACH = 5  # bins from a summit to the edge of its peak, as in the paper
-# The rest are chosen by judgement.
+# The rest are chosen by judgement, unless they say otherwise.
 _MAX_BINS = 40  # a longer chain of peaks is several enhancers
-_ENRICHED_FOLD, _ENRICHED_Z = 1.5, 4.0  # of the pooled samples, over their background
+# The pooled samples have so many times their background, and lie so many standard deviations above
+# one that is uneven by so much. On simulations this adds few empty sites.
+_ENRICHED_FOLD, _ENRICHED_Z, _UNEVEN = 1.5, 2.5, 1.25
 _MARGIN = 3  # bins at a site's ends that are not its summit
 # H3K4me3 marks a promoter above so many times that of the median enhancer, and this share of
 # what the top 1% of windows reach.
@@ -58,7 +60,7 @@ def with_enriched(
         bins = bins[(bins >= part.start) & (bins < part.stop) & ~barred[bins]]
         rings = pooled.rings(bins, (mark,))[mark]
         raised = rings.fold(radius) > _ENRICHED_FOLD
-        found.append(bins[raised & (rings.poisson_z(radius, rings.raised) > _ENRICHED_Z)])
+        found.append(bins[raised & (rings.poisson_z(radius, _UNEVEN * rings.raised) > _ENRICHED_Z)])
     enriched = np.concatenate(found)
     beside = enriched.searchsorted(likely + 2 * _PEAK_REACH, "right")
     return np.union1d(enriched, likely[beside == enriched.searchsorted(likely - 2 * _PEAK_REACH)])
