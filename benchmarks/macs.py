@@ -10,6 +10,7 @@ import pandas as pd
 from benchmarks.measure import DATA, REGUNITS, ROOT, Cost, Result, command
 from regunits import intervals
 from regunits.genome import BIN_SIZE, Genome
+from regunits.io.bed import read_bed
 from regunits.io.genes import read_genes
 from regunits.io.tables import read_table, write_table
 from regunits.io.tracks import write_track
@@ -60,7 +61,7 @@ def run(scratch: Path) -> Iterator[Result]:
     yield compare(f"CUT&Tag with {PROMOTER}", both, "mm10", 7 * 10**6, scratch, "-f", "BAMPE")
     centred = ["-f", "BED", "--nomodel", "--shift", "-100", "--extsize", "200", "--keep-dup", "all"]
     yield compare("Lymphoblasts", lymphoblasts(scratch), "hg19", 35 * 10**6, scratch, *centred)
-    yield compare("T-cell ATAC", t_cells(), "hg38", 27 * 10**6, scratch, "-f", "BEDPE")
+    yield compare("T-cell ATAC", t_cells(scratch), "hg38", 27 * 10**6, scratch, *centred)
 
 
 def compare(
@@ -101,9 +102,14 @@ def cut_and_tag(*marks: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def t_cells() -> pd.DataFrame:
-    files = sorted((STUDIES / "tcell_atac/fragments").glob("*.bed.gz"))
-    rows = [(f.name.split(".")[0], f.name.split("_")[1], ATAC, f, f) for f in files]
+def t_cells(scratch: Path) -> pd.DataFrame:
+    """MACS3 gets both ends of each fragment, as is usual for ATAC-seq."""
+    rows = []
+    for file in sorted((STUDIES / "tcell_atac/fragments").glob("*.bed.gz")):
+        name, fragments = file.name.split(".")[0], read_bed(file)
+        cuts = pd.concat([fragments, fragments.assign(start=fragments["end"] - 1)])
+        write_table(cuts.assign(end=cuts["start"] + 1), scratch / f"{name}.bed", header=False)
+        rows.append((name, name.split("_")[1], ATAC, file, scratch / f"{name}.bed"))
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

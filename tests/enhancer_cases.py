@@ -7,9 +7,10 @@ import pandas as pd
 
 from regunits.enhancers.peaks import find_summits
 from regunits.enhancers.predict import predict
+from regunits.enhancers.promoters import Promoters
 from regunits.genome import Genome
-from regunits.io.models import read_model
-from regunits.model import BUNDLED_MODEL, CORE_MARKS
+from regunits.io.models import bundled_model, read_model
+from regunits.model import CORE_MARKS, model_marks
 from regunits.simulate.assays import chip
 from regunits.simulate.landscape import plant
 from regunits.track import Track
@@ -45,6 +46,18 @@ def planted_bins(active=True):
     return landscape().enhancers["summit"].to_numpy()[is_active == active] // 100
 
 
+def planted_promoters():
+    return Promoters.of(landscape().genes, landscape().genome, 2000)
+
+
+def accessibility(shift=0, seed=1):
+    """Cut sites: a narrow peak `shift` bins beside each active enhancer's summit, and at genes."""
+    genes, rate = landscape().genes, np.full(landscape().genome.offsets()[-1], 0.3)
+    centres = np.append(planted_bins() + shift, genes["tss"][genes["strength"] > 0] // 100)
+    rate[centres[:, None] + np.arange(-2, 3)] += [2, 12, 25, 12, 2]
+    return np.random.default_rng(seed).poisson(rate).astype(np.uint16)
+
+
 def as_tracks(values, genome, unit="fragments"):
     """Marks and controls, from arrays by mark. `Input`, if it is there, is every mark's control."""
     marks = {mark: Track(genome, v, unit) for mark, v in values.items()}
@@ -52,9 +65,10 @@ def as_tracks(values, genome, unit="fragments"):
     return marks, dict.fromkeys(marks, control) if control else {}
 
 
-def probability_of(values, genome=None, model=BUNDLED_MODEL, unit="fragments", **arguments):
+def probability_of(values, genome=None, model=None, unit="fragments", **arguments):
     tracks = as_tracks(values, genome or landscape().genome, unit)
-    return predict(model_at(model), *tracks, **arguments)
+    forests = model_at(model) if model else bundled_model(model_marks(values))
+    return predict(forests, *tracks, **arguments)
 
 
 def summits_of(*arguments, **named):

@@ -1,6 +1,7 @@
 """The bundled model on planted truth, null data and real reads."""
 
 import runpy
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,6 @@ from enhancer_cases import (
     PARITY_SAMPLES,
     bins_to_nearest,
     landscape,
-    model_at,
     parity_counts,
     planted_bins,
     probability_of,
@@ -24,8 +24,10 @@ from enhancer_cases import (
 )
 from regunits.cli.step import run_step
 from regunits.enhancers.evaluation import area_under_pr, distances
+from regunits.enhancers.promoters import Promoters
 from regunits.genome import Genome
 from regunits.io.genes import read_genes
+from regunits.io.models import bundled_model
 from regunits.io.tracks import read_track
 from regunits.model import BUNDLED_MODEL, CORE_MARKS
 
@@ -61,8 +63,13 @@ def test_a_wide_enhancer_gives_one_peak(data):
     assert np.mean(bins_to_nearest(centres, summits) <= 5) >= 0.8
 
 
+@cache
+def refgene(data):
+    return read_genes(data / "annotation/hg19.refGene.txt.gz")
+
+
 def test_few_peaks_lie_on_the_flanks_of_real_promoters(data):
-    genes, beside = read_genes(data / "annotation/hg19.refGene.txt.gz").transcripts, []
+    genes, beside = refgene(data).transcripts, []
     starts = genes.assign(start=genes["tss"], end=genes["tss"] + 1)
     for cell in ("K562", "GM12878"):
         bins = table(data / f"chip/k562_gm12878_pilot/{cell}.200bp.tsv.gz")
@@ -168,7 +175,7 @@ def test_tiny_or_empty_samples_give_zeros(data, bins):
 
 
 def test_agrees_with_the_published_model_on_the_paper_s_reads(data, tmp_path):
-    ours, theirs, genome = [], [], Genome.of({"4": 137_400_000})
+    ours, alone, theirs, genome = [], [], [], Genome.of({"4": 137_400_000})
     for condition in ("Condition1", "Condition2"):
         counts = {}
         for mark in LIBRARIES:
@@ -176,9 +183,11 @@ def test_agrees_with_the_published_model_on_the_paper_s_reads(data, tmp_path):
             run_step("count_reads", [f"--alignments={bam}", f"--track={tmp_path}/t.npz"])
             counts[mark] = read_track(tmp_path / "t.npz").on(genome).values
         ours.append(probability_of(counts, genome))
+        alone.append(probability_of({"H3K27ac": counts["H3K27ac"]}, genome))
+        assert not len(summits_of({"H3K27ac": counts["Input"]}, genome))
         theirs.append(probability_of(counts, genome, data / "crupr/model"))
         assert not len(summits_of(dict.fromkeys(CORE_MARKS, counts["Input"]), genome))
-    for before, after in (ours, theirs):
+    for before, after in (ours, alone, theirs):
         gained = (after - before)[1_367_761:1_367_777] > 0.5  # in Ephb2
         assert np.convolve(gained, np.ones(5)).max() == 5
     called, published = np.concatenate(ours) > 0.5, np.concatenate(theirs) > 0.5
@@ -186,12 +195,15 @@ def test_agrees_with_the_published_model_on_the_paper_s_reads(data, tmp_path):
     assert called.sum() <= 1.5 * published.sum()
 
 
-def test_on_a_cell_line_that_it_was_not_trained_on(data):
+@pytest.mark.parametrize(("marks", "least"), [(CORE_MARKS, 0.70), (CORE_MARKS[:1], 0.72)])
+def test_on_a_cell_line_that_it_was_not_trained_on(data, marks, least):
     bins = table(data / "chip/molm13_chr22/MOLM13.100bp.tsv.gz")
     sites = table(data / "chip/molm13_chr22/sites.tsv.gz")
     length = bins["start"].max() // 100 + 1
-    signal = {mark: np.bincount(bins["start"] // 100, bins[mark], length) for mark in CORE_MARKS}
-    found = probability_of(signal, Genome.of({"22": length * 100}), unit="signal")[
+    signal = {mark: np.bincount(bins["start"] // 100, bins[mark], length) for mark in marks}
+    genome = Genome.of({"22": length * 100})
+    promoters = Promoters.of(refgene(data).on(genome).transcripts, genome, 2000)
+    found = probability_of(signal, genome, unit="signal", promoters=promoters)[
         sites["start"] // 100
     ]
     names = {
@@ -200,7 +212,7 @@ def test_on_a_cell_line_that_it_was_not_trained_on(data):
         "IP": "inactive_promoter",
         "BG": "intergenic",
     }
-    assert area_under_pr(sites["label"].map(names).to_numpy(str), found) >= 0.70  # now 0.71
+    assert area_under_pr(sites["label"].map(names).to_numpy(str), found) >= least
     assert np.mean(found[sites["label"] == "AP"] > 0.5) <= 0.05
 
 
@@ -209,8 +221,12 @@ def script():
     return runpy.run_path(str(Path(__file__).parents[2] / "scripts/train_default_model.py"))
 
 
-def test_the_script_reproduces_the_bundled_model(data, script):
-    again, bundled = script["bundled_model"](script["read_sites"](data)), model_at(BUNDLED_MODEL)
+@pytest.mark.parametrize("marks", [CORE_MARKS, ("DNase",)])
+def test_the_script_reproduces_the_bundled_models(data, script, marks):
+    again, bundled = (
+        script["bundled_model"](script["read_sites"](data), marks),
+        bundled_model(marks),
+    )
     for ours, theirs in ((again.active, bundled.active), (again.enhancer, bundled.enhancer)):
         assert ours.features == theirs.features
         assert np.array_equal(ours.feature, theirs.feature)

@@ -14,7 +14,7 @@ from regunits.io.bigwig_writer import write_bigwig
 from regunits.io.marks import read_marks
 from regunits.io.models import read_model, write_model
 from regunits.io.sites import read_accessible, read_sites
-from regunits.io.tracks import write_track
+from regunits.io.tracks import read_pooled, write_track
 from regunits.model import BUNDLED_MODEL
 from regunits.track import Track
 
@@ -75,11 +75,28 @@ def test_a_bigwig_reads_back(sizes, tmp_path):
                 assert last["sum"] == pytest.approx(own[start // 100 :].sum() * 100, rel=1e-4)
 
 
+@pytest.mark.parametrize("compress", [False, True])
+def test_any_stretch_of_stored_tracks_equals_that_of_the_whole(tmp_path, compress):
+    rng, paths = np.random.default_rng(0), [tmp_path / "a.npz", tmp_path / "b.npz"]
+    ours = Genome.of({"chr1": 5000, "chr2": 3000, "absent": 700, "tiny": 40, "chr3": 2000})
+    layouts = {"3": 2500, "extra": 900, "1": 5000, "2": 1000}, ours.sizes
+    for path, genome in zip(paths, map(Genome.of, layouts), strict=True):
+        write_track(Track(genome, rng.integers(0, 99, genome.offsets()[-1], np.uint16)), path)
+        if compress:
+            with np.load(path) as stored:
+                members = dict(stored)
+            np.savez_compressed(path, **members)
+    found = read_marks(["X"], {"X": paths}, {}, ours)[0]["X"].values
+    whole = read_pooled(paths, ours).values
+    for start, stop in [(0, 0), (0, 500), *np.sort(rng.integers(0, 108, (50, 2))).tolist()]:
+        assert found[start:stop].tolist() == whole[start:stop].tolist()
+
+
 def test_a_log_ratio_is_refused_and_rare_negative_values_count_as_none(tmp_path):
     genome, values = Genome.of({"1": 10_000}), np.arange(-1, 99, dtype=np.float32)
     tracks = {"H3K27ac": [tmp_path / "t.npz"]}
     write_track(Track(genome, values, "signal"), tmp_path / "t.npz")
-    assert read_marks(["H3K27ac"], tracks, {}, genome)[0]["H3K27ac"].values.min() == 0
+    assert read_marks(["H3K27ac"], tracks, {}, genome)[0]["H3K27ac"].values[:].min() == 0
     write_track(Track(genome, values - 40, "signal"), tmp_path / "t.npz")
     with pytest.raises(InputError, match="log ratio"):
         read_marks(["H3K27ac"], tracks, {}, genome)

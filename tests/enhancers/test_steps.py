@@ -5,15 +5,16 @@ import json
 import numpy as np
 import pytest
 
-from enhancer_cases import landscape, simulated
+from enhancer_cases import bins_to_nearest, landscape, planted_bins, simulated
 from regunits.cli.step import run_step
+from regunits.enhancers.levels import library_levels
 from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.io.bed import read_bed
 from regunits.io.tables import read_table
 from regunits.io.tracks import read_track, write_track
-from regunits.model import CORE_MARKS
-from regunits.plan.enhancers import plan
+from regunits.model import BUNDLED_MODEL, CORE_MARKS
+from regunits.plan.enhancers import compared_mark, plan
 from regunits.plan.study import Library, Sample, Study
 from regunits.plan.task import File
 from regunits.track import Track
@@ -39,34 +40,51 @@ def steps(study):
 
 def test_the_published_model_is_converted_once_and_only_it_needs_normalising(data):
     samples = sample("a"), sample("b"), sample("rna_only", marks=())
-    assert steps(planned(*samples)) == ["predict_enhancers"] * 2
+    assert steps(planned(*samples)) == ["predict_enhancers"] * 2 + ["list_sites"]
     assert steps(planned(*samples, model=data / "crupr/model")) == [
         "import_model",
         *["normalise_sample", "predict_enhancers"] * 2,
+        "list_sites",
     ]
 
 
-def test_a_missing_mark_is_shown_in_a_grid():
+def test_a_mark_that_a_given_model_lacks_is_shown_in_a_grid():
+    samples = sample("a"), sample("b"), sample("long name", CORE_MARKS[:2])
     with pytest.raises(InputError) as error:
-        planned(sample("a"), sample("long name", CORE_MARKS[:2]), sample("c", format="peaks"))
+        planned(*samples, sample("c", format="peaks"), model=BUNDLED_MODEL)
     assert str(error.value).splitlines()[1:] == [
         "    sample     H3K27ac  H3K4me1  H3K4me3",
         "    a          yes      yes      yes",
+        "    b          yes      yes      yes",
         "    long name  yes      yes      MISSING",
         "    c          peaks    peaks    peaks",
     ]
 
 
-def test_a_mark_missing_from_all_is_an_error_if_nothing_else_can_be_meant():
-    with pytest.raises(InputError, match="MISSING"):
-        planned(sample("a", CORE_MARKS[:2]), sample("b", CORE_MARKS[:2]))
+def test_peaks_are_not_compared_with_reads():
+    with pytest.raises(InputError, match="b +peaks"):
+        planned(sample("a"), sample("b", format="peaks"))
+
+
+@pytest.mark.parametrize("option", ["regions", "counts"])
+def test_the_user_s_own_sites_need_no_prediction(option):
+    study = planned(sample("a", ["CTCF"]), sample("b", ["CTCF"]), **{option: "/x"}, analyses="crup")
+    assert not study.tasks
+    assert compared_mark(study) == ("CTCF" if option == "regions" else "")
+
+
+def test_without_h3k4me3_or_genes_the_study_is_told_that_promoters_are_in():
+    part, samples = "Telling enhancers from promoters", [sample("a", ["H3K27ac"])]
+    assert "active sites" in planned(*samples).skipped[part]
+    assert not planned(*samples, gtf="/genes.gtf").skipped
+    assert not planned(sample("a", ["H3K27ac", "H3K4me3"])).skipped
 
 
 @pytest.mark.parametrize(
     "samples",
     [
         [sample(name, format="peaks") for name in "ab"],
-        [sample(name, ("H3K27ac", "CTCF")) for name in "abc"],
+        [sample(name, ("H3K4me3", "CTCF")) for name in "abc"],
         [sample("rna_only", marks=())],
         [],
     ],
@@ -74,9 +92,9 @@ def test_a_mark_missing_from_all_is_an_error_if_nothing_else_can_be_meant():
 def test_studies_meant_for_other_analyses_are_skipped_unless_crup_is_requested(samples):
     study = planned(*samples)
     assert not study.tasks
-    assert "H3K4me1" in study.skipped["Enhancer prediction (CRUP)"]
+    assert "H3K27ac, ATAC or DNase" in study.skipped["Enhancer prediction (CRUP)"]
     assert not planned(*samples, analyses="csre").skipped
-    with pytest.raises(InputError, match="H3K4me1"):
+    with pytest.raises(InputError, match="H3K27ac, ATAC or DNase"):
         planned(*samples, analyses="crup")
 
 
@@ -119,6 +137,42 @@ def test_a_failed_mark_that_the_model_needs_leaves_no_calls(predict, tmp_path):
     assert not track.values.any()
     assert (out / "peaks").read_text() == (out / "clusters").read_text() == ""
     assert (out / "profiles").read_text() == "mark\tposition\tsignal\n"
+
+
+def test_only_the_lent_mark_of_a_lender_counts(predict, tmp_path):
+    (tmp_path / "quality").write_text(json.dumps({"failed": {"H3K4me1": "no enrichment"}}))
+    assert len(read_bed(predict(f"--lent_quality=H3K4me3={tmp_path}/quality") / "peaks")) > 100
+    assert read_bed(predict(f"--lent_quality=H3K4me1={tmp_path}/quality") / "peaks").empty
+
+
+def test_a_peak_height_from_outside_shows_a_global_loss(predict, tmp_path):
+    levels = library_levels(read_track(tmp_path / "H3K27ac"))
+    own = levels.strong - levels.background
+    (tmp_path / "heights").write_text(f"sample\tpeak_height\nsame\t{own}\nlost\t{20 * own}\n")
+    found = {
+        name: len(
+            read_bed(predict(f"--peak_heights={tmp_path}/heights", f"--sample={name}") / "peaks")
+        )
+        for name in ("same", "lost", "unlisted")
+    }
+    assert found["same"] == found["unlisted"] > 100
+    assert found["lost"] < 10
+
+
+@pytest.mark.parametrize(("more", "kind"), [([], "site"), (["--h3k4me3=a=H3K4me3"], "enhancer")])
+def test_listed_sites_are_disjoint_and_centred(predict, tmp_path, monkeypatch, more, kind):
+    monkeypatch.chdir(predict().parent)
+    words = ["--genome=genome", "--peaks=out/peaks", "--probability=a=out/probability"]
+    run_step("list_sites", [*words, "--tracks=a=H3K27ac", "--sites=sites", *more])
+    sites = read_table(tmp_path / "sites")
+    assert list(sites) == ["chrom", "start", "end", "summit", "kind"]
+    assert set(sites["kind"]) - {"weak"} == {kind}
+    assert np.all(sites["start"].to_numpy()[1:] >= sites["end"].to_numpy()[:-1])
+    assert np.all((sites["start"] < sites["summit"]) & (sites["summit"] < sites["end"]))
+    assert np.mean(bins_to_nearest(planted_bins(), sites["summit"].to_numpy() // 100) <= 1) > 0.9
+    genes = landscape().genes.query("strength > 0")["tss"].to_numpy() // 100
+    tested = np.mean(bins_to_nearest(genes, sites["summit"].to_numpy() // 100) < 10)
+    assert tested > 0.9 if kind == "site" else tested < 0.1
 
 
 def test_the_blacklist_may_spell_sequences_otherwise(predict, tmp_path):

@@ -43,6 +43,7 @@ def evaluate(folder, *words):
     ("words", "marks", "features"),
     [
         (["--marks=3", "--trees=15"], 3, None),
+        (["--marks=h3k27ac", "--trees=15"], 1, None),
         (["--trees=15"], 6, None),
         (["--recipe=paper"], 6, (33, 77)),
         (["--recipe=paper", "--marks=3"], 3, (11, 44)),
@@ -69,6 +70,7 @@ def test_evaluate_uses_all_sites_for_another_model_and_takes_them_back(known, tm
     truth = landscape(20)
     assert found["enhancer_sites"] == (truth.enhancer_activity["on_1"] > 0.3).sum()
     assert found["inactive_promoter_sites"] == (truth.genes["strength"] == 0).sum()
+    assert found["auc_pr"] > 0.95 < found["baseline_auc_pr"]
     assert "AUC-PR" in (tmp_path / "evaluation.svg").read_text()
     assert read_table(tmp_path / "curves.tsv")["recall"].iloc[-1] == 1
     again = evaluate(tmp_path / "again", known[0], f"--sites={tmp_path}/sites.tsv")
@@ -107,6 +109,8 @@ def test_the_search_sets_trees_and_bins(known, tmp_path, monkeypatch):
         ("--active_fpkm=1e9", "needs 10 active_promoter"),
         ("--expression_values=log", "logarithms"),
         ("--search", "--recipe paper"),
+        ("--marks=H3K4me3", "needs one of H3K27ac, ATAC, DNase"),
+        ("--marks=ATAC", "MISSING"),
     ],
 )
 def test_mistakes_are_named(known, tmp_path, capsys, change, message):

@@ -63,7 +63,8 @@ def with_enriched(
         found.append(bins[raised & (rings.poisson_z(radius, _UNEVEN * rings.raised) > _ENRICHED_Z)])
     enriched = np.concatenate(found)
     beside = enriched.searchsorted(likely + 2 * _PEAK_REACH, "right")
-    return np.union1d(enriched, likely[beside == enriched.searchsorted(likely - 2 * _PEAK_REACH)])
+    alone = beside == enriched.searchsorted(likely - 2 * _PEAK_REACH)
+    return np.sort(np.append(enriched, likely[alone]))
 
 
 def sites_to_test(

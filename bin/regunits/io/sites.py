@@ -1,4 +1,4 @@
-"""Files of sites: accessible regions, labelled sites, and transcription starts."""
+"""Files of sites: transcripts, our own peaks, accessible regions and labelled sites."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,6 +16,16 @@ def read_transcripts(genes: Path, genome: Genome) -> pd.DataFrame:
     """The transcripts on the genome, from the file that `read_genes` wrote."""
     annotation = load_genes(genes)
     return replace(annotation, exons=annotation.exons[:0]).on(genome).transcripts
+
+
+def read_peaks(path: Path) -> pd.DataFrame:
+    """`chrom start end` of a BED that a step wrote, without the cost of `read_bed`'s checks."""
+    kinds = {"chrom": "str", "start": "int64", "end": "int64"}
+    if not path.stat().st_size:
+        return pd.DataFrame(columns=list(kinds)).astype(kinds)
+    return pd.read_csv(
+        path, sep="\t", names=list(kinds), usecols=[0, 1, 2], dtype=kinds, na_filter=False
+    )
 
 
 def read_accessible(path: Path) -> pd.DataFrame:

@@ -16,7 +16,7 @@ from regunits.genome import Genome
 from regunits.intervals import on_genome
 from regunits.io.bed import read_bed
 from regunits.io.marks import open_track
-from regunits.io.sites import read_transcripts
+from regunits.io.sites import read_peaks, read_transcripts
 from regunits.io.tables import read_genome, write_table
 from regunits.io.tracks import has_failed, read_track
 from regunits.marks import ACTIVITY, ATAC
@@ -64,7 +64,7 @@ def run(
         weak = catalogue.with_enriched(weak, signal, sequences, left_out)
     methylation = half_windows(found).mean(axis=1) if (found := pooled(h3k4me3)) else None
 
-    table = catalogue.sites_to_test(map(read_bed, peaks), weak, sequences, methylation, promoters)
+    table = catalogue.sites_to_test(map(read_peaks, peaks), weak, sequences, methylation, promoters)
     kind = np.where(table["called"], "enhancer" if genes or h3k4me3 else "site", "weak")
     summit = catalogue.summits(table, signal, sequences)
     write_table(pd.DataFrame(table.assign(summit=summit, kind=kind), columns=_COLUMNS), sites)
