@@ -62,7 +62,7 @@ def test_a_mark_that_a_given_model_lacks_is_shown_in_a_grid():
 
 
 def test_peaks_are_not_compared_with_reads():
-    with pytest.raises(InputError, match="b +peaks"):
+    with pytest.raises(InputError, match=r"b +peaks"):
         planned(sample("a"), sample("b", format="peaks"))
 
 

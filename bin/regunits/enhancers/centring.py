@@ -47,7 +47,7 @@ def centre_weights(signal: Signal, bins: np.ndarray, by_promoter: np.ndarray) ->
         library = signal.marks[mark]
         nearby = _smoothed(windows_around(library.values, bins, _OPEN_REACH + 1, signal.offsets))
         highest = np.maximum(nearby.max(axis=0), _TINY)
-        on_centre = rings.ramp(nearby[_OPEN_REACH] / highest, (0, 1), _BESIDE_OPEN)
+        on_centre = rings.ramp(nearby[_OPEN_REACH] / highest, (0.4, 1), _BESIDE_OPEN)
         is_open = _is_open(highest, library.levels)
         centred = np.where(is_open, on_centre, _OFF_CENTRE * centred)
     return shoulder * centred

@@ -20,9 +20,10 @@ BLOCK = 10  # windows in the blocks that count as sequenced or not
 _STRAY = 0.01  # a block with less than this share of a typical block's reads is not sequenced
 _STRONG_SHARE = 0.01  # of windows; their geometric mean is steadier than any one quantile
 _NOISE_BLOCKS, _NOISE_STRETCHES = 30, 200  # noise is measured on so many stretches of 600 kb
+_MOST_UNEVEN = 1.2  # times more noise over 1 kb than 500 bp; any more is peaks of a sparse track
 _LEAST_BACKGROUND = 0.01  # fragments per bin
 _LOCAL_REACH = 5  # blocks on each side that give a local background
-_LOCAL_TOLERANCE = 1.2  # a background may vary so many fold before it counts as raised
+_LOCAL_FOLDS = (1.2, 3.0)  # at which a local background begins to count, and counts in full
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,10 @@ def fragment_of(track: Binned, halves: np.ndarray) -> float:
     filled = np.unique(np.flatnonzero(sequenced([halves])[::BLOCK]) // _NOISE_BLOCKS)
     starts = length * filled[:: len(filled) // _NOISE_STRETCHES + 1]
     values = np.concatenate([track.values[:0], *(track.values[i : i + length] for i in starts)])
-    unit = fragment_unit(Track(track.genome, values, "signal"))
+    # Pairs of bins show the noise over 1 kb, an enhancer's scale, with the background's unevenness.
+    pairs = values[:-1:2].astype(np.float32) + values[1::2]
+    fine, wide = (fragment_unit(Track(track.genome, own, "signal")) for own in (values, pairs))
+    unit = min(wide, _MOST_UNEVEN * fine)
     return max(unit, 1.0) if track.unit == "fragments" else unit
 
 
@@ -106,4 +110,7 @@ def raised_background(windows: np.ndarray, background: float) -> np.ndarray:
     if not len(blocks):
         return blocks
     nearby = sliding_window_view(np.pad(blocks, _LOCAL_REACH, "reflect"), 2 * _LOCAL_REACH + 1)
-    return np.maximum(np.sort(nearby)[:, _LOCAL_REACH] / (_LOCAL_TOLERANCE * background), 1)
+    fold = np.sort(nearby)[:, _LOCAL_REACH] / background
+    return np.maximum(fold / np.interp(fold, _LOCAL_FOLDS, (_LOCAL_FOLDS[0], 1)), 1).astype(
+        np.float32
+    )

@@ -70,7 +70,7 @@ def peak_table(
 def around(summits: np.ndarray, genome: Genome, flank: int) -> pd.DataFrame:
     """`chrom start end` of the bins within `flank` of each summit."""
     chrom, position = genome.locate(summits)
-    start, end = np.maximum(position - flank * BIN_SIZE, 0), position + (flank + 1) * BIN_SIZE
+    start, end = position - flank * BIN_SIZE, position + (flank + 1) * BIN_SIZE
     return pd.DataFrame({"chrom": chrom, "start": start, "end": end})
 
 
