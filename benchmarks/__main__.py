@@ -13,6 +13,8 @@ AREAS = (
     "genome",
     "reads",
     "enhancers",
+    "chain",
+    "macs",
     "dynamics",
     "targets",
     "enrichment",

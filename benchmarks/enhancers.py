@@ -116,6 +116,12 @@ def whole_genome(scratch: Path) -> Iterator[Result]:
     work = "26 M bins, counts to peaks and bigWig"
     yield Result(f"{work}, bundled model", cost(*predict))
     yield Result(f"{work}, bundled model, 2 threads", cost(*predict, "--threads=2"))
+    alone = ["--genome=genome", "--tracks=H3K27ac=H3K27ac.npz", "--controls=H3K27ac=Input.npz"]
+    written = ["--bigwig=out.bw", "--peaks=out.bed", "--probability=out.npz"]
+    yield Result(f"{work}, H3K27ac alone", cost("predict_enhancers", *alone, *written))
+    given = ["--tracks=a=H3K27ac.npz", "--controls=a=Input.npz", "--probability=a=out.npz"]
+    listed = cost("list_sites", "--genome=genome", "--peaks=out.bed", *given, "--sites=sites.tsv")
+    yield Result("26 M bins, list_sites of one sample", listed)
     cost("import_model", f"--folder={PUBLISHED}", "--model=model.npz")
     published = ["--model=model.npz", "--normalised=normalised.npz"]
     yield Result("26 M bins, normalise_sample", cost("normalise_sample", *sample, *published))

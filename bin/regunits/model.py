@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from regunits.marks import ACCESSIBILITY, ACTIVITY, PRIMING, PROMOTER
+from regunits.marks import ACCESSIBILITY, ACTIVITY, PRIMING, PROMOTER, REPRESSIVE, TRANSCRIBED
 
 CORE_MARKS = (ACTIVITY, PRIMING, PROMOTER)
-SIX_MARKS = (*CORE_MARKS, "H3K27me3", "H3K36me3", "H3K9me3")
+SIX_MARKS = (*CORE_MARKS, REPRESSIVE[0], TRANSCRIBED, REPRESSIVE[1])
 MAIN_MARKS = (ACTIVITY, *ACCESSIBILITY)  # each is enough to find enhancers
 OPEN = "open"  # what features and bundled models call either assay of accessibility
 RATIO = "ratio"  # the paper's H3K4me1/H3K4me3 track

@@ -31,7 +31,7 @@ def centre_weights(signal: Signal, bins: np.ndarray, by_promoter: np.ndarray) ->
 
     A bin `by_promoter` is a shoulder of whatever is much stronger, however strong it is itself.
     """
-    shoulder, centred = 1.0, np.ones(len(bins))
+    shoulder, centred = np.ones((2, len(bins)))
     if signal.main_mark not in ACCESSIBILITY:
         library = signal.marks[signal.main_mark]
         windows = windows_around(library.values, bins, rings.REACH, signal.offsets)

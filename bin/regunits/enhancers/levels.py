@@ -72,10 +72,12 @@ def sequenced(libraries: Iterable[np.ndarray]) -> np.ndarray:
 
 def fragment_of(track: Binned, halves: np.ndarray) -> float:
     """What one independent fragment adds to the track, from its noise where it has reads."""
-    length = _NOISE_BLOCKS * BLOCK * WINDOW
-    filled = np.unique(np.flatnonzero(sequenced([halves])[::BLOCK]) // _NOISE_BLOCKS)
-    starts = length * filled[:: len(filled) // _NOISE_STRETCHES + 1]
-    values = np.concatenate([track.values[:0], *(track.values[i : i + length] for i in starts)])
+    covered, length, parts = sequenced([halves]), _NOISE_BLOCKS * BLOCK, [track.values[:0]]
+    starts = np.flatnonzero(covered)[::length]
+    for first in starts[:: len(starts) // _NOISE_STRETCHES + 1]:
+        part = track.values[first * WINDOW : (first + length) * WINDOW]
+        parts.append(part[covered[first : first + length].repeat(WINDOW)[: len(part)]])
+    values = np.concatenate(parts)
     # Pairs of bins show the noise over 1 kb, an enhancer's scale, with the background's unevenness.
     pairs = values[:-1:2].astype(np.float32) + values[1::2]
     fine, wide = (fragment_unit(Track(track.genome, own, "signal")) for own in (values, pairs))

@@ -16,14 +16,14 @@ from regunits.enhancers.forest import from_sklearn
 from regunits.enhancers.quantiles import log_ratios
 from regunits.enhancers.sites import ACTIVE_PROMOTER, ENHANCER, PAPER_MIX
 from regunits.enhancers.windows import windows_around
-from regunits.marks import ACTIVITY
+from regunits.marks import ACTIVITY, REPRESSIVE
 from regunits.model import Distribution, Feature, Model
 
 # All from the paper.
 MOST_FLANKING_BINS = 10
 _SEARCHED_TREES = np.arange(10, 101, 10)
 _REGIONS = 1_000
-_ACTIVITY_MARKS = (ACTIVITY, "H3K27me3", "H3K9me3")
+_ACTIVITY_MARKS = (ACTIVITY, *REPRESSIVE)
 
 
 @dataclass(frozen=True)

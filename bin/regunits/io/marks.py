@@ -53,9 +53,10 @@ def open_track(path: Path, genome: Genome) -> LazyTrack:
 
 
 def _refuse_log_ratio(values: Values, path: Path) -> None:
-    parts = (values[bins] for bins in chunks(len(values)))
-    counts = [(np.count_nonzero(part < 0), np.count_nonzero(part != 0)) for part in parts]
-    negative, filled = np.sum([(0, 0), *counts], axis=0)
+    negative, filled = 0, 0
+    for part in (values[bins] for bins in chunks(len(values))):
+        negative += int(np.count_nonzero(part < 0))
+        filled += int(np.count_nonzero(part != 0))
     if negative > _MOST_NEGATIVE_SHARE * filled:
         raise InputError(
             f"{negative / filled:.0%} of the signal in {path.stem} is negative, as in a log ratio "
