@@ -1,20 +1,14 @@
-import subprocess
 
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from nextflow_runs import tool
-from regunits.dynamics.count_test import CountComparison, count_test, per_region
+from edger import edger
+from regunits.count_model import CountModel
+from regunits.design import Comparison, Design
+from regunits.dynamics.count_test import CountComparison, compare, count_test, per_region
 
-EDGER = """
-counts <- read.table("counts.txt")
-y <- edgeR::DGEList(counts, lib.size = scan("sizes.txt"))
-design <- cbind(1, c(0, 0, 1, 1))
-fit <- edgeR::glmQLFit(edgeR::estimateDisp(y, design), design)
-table <- edgeR::topTags(edgeR::glmQLFTest(fit), n = Inf, sort.by = "none")$table
-write.table(table[c("logFC", "PValue", "FDR")], "edger.txt", row.names = FALSE, col.names = FALSE)
-"""
+B_VS_A = Comparison("A", "B")
 
 
 def simulate(replicates, cv=0.2, mean=80, changed=0.0, features=10_000, seed=11):
@@ -46,11 +40,7 @@ def test_without_replicates_it_is_conservative_but_sees_large_changes():
 
 def test_it_agrees_with_edger(tmp_path):
     counts, sizes, in_second, differs = simulate((2, 2), changed=0.2, features=4000)
-    np.savetxt(tmp_path / "counts.txt", counts, "%d")
-    np.savetxt(tmp_path / "sizes.txt", sizes * 1e6)
-    (tmp_path / "test.R").write_text(EDGER)
-    subprocess.run([tool("Rscript"), "test.R"], cwd=tmp_path, check=True, capture_output=True)
-    theirs = CountComparison(*np.loadtxt(tmp_path / "edger.txt").T)
+    theirs, _ = edger(tmp_path, counts, sizes, Design(list("abcd"), list("AABB")), B_VS_A)
     ours = count_test(counts, sizes, in_second)
     called, they_called = ours.q_value <= 0.05, theirs.q_value <= 0.05
     assert np.corrcoef(ours.log2_fold_change, theirs.log2_fold_change)[0, 1] > 0.999
@@ -82,3 +72,50 @@ def test_regions_get_simes_p_value_and_the_best_fold_change():
     )
     assert result.p_value == pytest.approx([0.5, 0.02, 0.031])
     assert result.log2_fold_change.tolist() == [0, 2, 3]
+
+
+def confounding(design, effects, features=3000, seed=12):
+    """Counts without a change between conditions. `effects` scales each covariate column's."""
+    rng = np.random.default_rng(seed)
+    matrix = design.covariate_matrix()
+    logs = rng.normal(0, effects, (features, matrix.shape[1])) @ matrix.T
+    means = rng.lognormal(3.5, 1, (features, 1)) * np.exp(logs)
+    return rng.poisson(rng.gamma(25, means / 25))
+
+
+@pytest.mark.parametrize(
+    "covariates",
+    [
+        {"batch": np.array(list("xxxxyxyyyy"))},
+        {"donor": np.array(list("abcdeabcde")), "batch": np.array(list("xxxyyxyyyy"))},
+        {"age": np.array([20.0, 25, 31, 44, 50, 41, 48, 55, 60, 72])},
+    ],
+)
+def test_uneven_covariates_keep_the_level_and_agree_with_edger(tmp_path, covariates):
+    design = Design(list("0123456789"), list("AAAAABBBBB"), covariates)
+    counts, sizes = confounding(design, 0.7, 1500), np.ones(10)
+    [ours] = compare(CountModel.plain(counts, sizes), design, [B_VS_A], 0.3)
+    assert 0.03 < np.mean(ours.p_value < 0.05) < 0.07
+    theirs, _ = edger(tmp_path, counts, sizes, design, B_VS_A)
+    assert spearmanr(ours.p_value, theirs.p_value).statistic > 0.99
+
+
+def test_sites_that_are_off_do_not_differ_by_their_background():
+    """The third condition has them on, and the second has four times the first one's noise."""
+    rng, design = np.random.default_rng(13), Design(list("012345"), list("AABBCC"))
+    background, efficiency = np.array([1, 1, 4, 4, 1, 1.0]), np.array([1, 1, 0.3, 0.3, 1, 1])
+    activity = rng.gamma(16, 1 / 16, (2000, 6)) * [0, 0, 0, 0, 200, 200]
+    counts = rng.poisson(10 * background + efficiency * activity)
+    model = CountModel(counts, np.ones(counts.shape), np.full(2000, 10), background, efficiency)
+    off, on = compare(model, design, [B_VS_A, Comparison("B", "C")], 0.3)
+    assert np.mean(off.p_value < 0.05) < 0.05
+    assert np.mean(on.q_value < 0.05) > 0.9
+
+
+def test_a_range_of_no_change_keeps_only_what_lies_beyond_it():
+    folds = np.tile([1, 3, 20, 1 / 3], 200)
+    counts = np.random.default_rng(14).poisson(300 * folds[:, None] ** [0, 0, 0, 1, 1, 1])
+    model, design = CountModel.plain(counts, np.ones(6)), Design(list("012345"), list("AAABBB"))
+    [result] = compare(model, design, [B_VS_A], 0.3, np.log([[1, 5]]))
+    called = (result.q_value <= 0.001).reshape(-1, 4).mean(axis=0)
+    assert called == pytest.approx([0, 0, 1, 1], abs=0.02)

@@ -121,3 +121,13 @@ def test_a_lone_sample_is_not_held_to_its_top_percent():
 @pytest.mark.parametrize("height", [0, 1])
 def test_constant_tracks_do_not_differ(height):
     assert len(compare([plateau(0, 10_000, height)] * 4, (2, 2)).bins) == 0
+
+
+def test_a_contrast_is_the_least_squares_fit_with_its_covariates():
+    design = groups((3, 4), batch=np.array(list("xxyxyyy")))
+    values = np.random.default_rng(3).random((7, 50))
+    matrix = np.column_stack([design.members, design.covariate_matrix()[:, 0]])
+    fitted, squares, *_ = np.linalg.lstsq(matrix, values)
+    contrast = Contrast.of(values, design)
+    assert contrast.second - contrast.first == pytest.approx(fitted[1] - fitted[0])
+    assert contrast.error == pytest.approx(np.sqrt(squares / 4 * (1 / 3 + 1 / 4)), rel=1e-4)

@@ -13,7 +13,8 @@ from scipy import special
 
 from regunits.count_model import CountModel
 from regunits.design import Comparison, Design
-from regunits.dynamics.glm import Fit, Layout, fit
+from regunits.dynamics.glm import Fit, fit
+from regunits.dynamics.layout import Layout
 from regunits.statistics import benjamini_hochberg
 
 # Chosen by judgement.
@@ -122,8 +123,7 @@ def _common_dispersion(model: CountModel, layout: Layout) -> float | None:
     """The φ at which Pearson's statistic equals its degrees of freedom. None without replicates."""
     # The fitted means hardly depend on the dispersion that they start from.
     found = _fit(model, layout, 0.1, np.zeros((0, 2), np.int64), np.zeros((0, 2)))
-    replicates = len(layout.group) - (layout.group.max() + 1) - layout.columns.shape[1]
-    if not replicates or np.count_nonzero(found.df > 0) < _MIN_FEATURES:
+    if not layout.residual_df or np.count_nonzero(found.df > 0) < _MIN_FEATURES:
         return None
     some = found.mean > 0
     squares, mean = ((model.counts - found.mean) ** 2)[some], found.mean[some]

@@ -40,7 +40,7 @@ class Background:
         self, counts: np.ndarray, bins: np.ndarray, window: np.ndarray, content: np.ndarray
     ) -> CountModel:
         """Of places of so many `bins`, in these windows, with this GC content. Efficiency is 1."""
-        block, depth = self.blocks.holding(window), self.regional.depth
+        block, depth = self.regional.side(self.blocks.holding(window), counts), self.regional.depth
         bias = self.regional.bias[block] * gc.gc_bias(self.curves, content)
         background = depth / self.blocks.windows.shape[1] / WINDOW
         return CountModel(

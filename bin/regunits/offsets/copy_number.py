@@ -8,11 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regunits.offsets.windows import running_median
+
 # Chosen by judgement, so that a level is known to a few per cent at a usual depth.
 _LEAST_WINDOWS, _LEAST_FRAGMENTS = 10, 25  # in a block
 _CONTROL_BLOCKS = 5  # about 100 kb, the size of a focal amplification
 _CHIP_BLOCKS = 15  # about 300 kb, more than the raised background around a super-enhancer
 _SIGMAS = 3
+_STEP_REACH = 2  # blocks
+STEP = 1.4  # the least change in copy number: just under three copies for two
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,21 @@ class Regional:
     shared: np.ndarray
     bias: np.ndarray
 
+    def side(self, block: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """For places in these blocks: near a step, the block on the side that fits their counts.
+
+        A step is placed only to within a block or two, and a wrong side would pass for a change.
+        """
+        near = (block[:, None] + [0, -_STEP_REACH, _STEP_REACH]).clip(0, len(self.bias) - 1)
+        logs = np.log(self.bias)
+        ahead, behind = (np.roll(logs, shift, axis=0) for shift in (-_STEP_REACH, _STEP_REACH))
+        rows = np.flatnonzero((np.ptp(ahead - behind, axis=1) > np.log(STEP))[block])
+        observed = np.log((counts[rows] + 0.5) / self.depth)
+        near[rows, 0] = near[
+            rows, np.var(observed[:, None] - logs[near[rows]], axis=2).argmin(axis=1)
+        ]
+        return near[:, 0]
+
 
 def regional_levels(chip: np.ndarray, control: np.ndarray) -> Regional:
     """From the fragments of blocks × samples. A sample without a control has zeros there.
@@ -57,7 +76,7 @@ def regional_levels(chip: np.ndarray, control: np.ndarray) -> Regional:
         bias[:, has_control] = _deviations(own, bias[:, has_control], _CONTROL_BLOCKS)
     if chip.shape[1] > 1:
         bias *= _deviations(chip, bias, _CHIP_BLOCKS)
-    shared = _running_median(_shared(chip, bias), _CHIP_BLOCKS)
+    shared = running_median(_shared(chip, bias), _CHIP_BLOCKS)
     level = bias * np.maximum(shared / (np.median(shared) or 1), 1e-3)[:, None]
     usual = np.clip(1, level.min(axis=1), level.max(axis=1))
     return Regional(_depths(chip, level), usual, level / usual[:, None])
@@ -77,7 +96,7 @@ def _deviations(counts: np.ndarray, known: np.ndarray, width: int) -> np.ndarray
     for sample, depth in enumerate(_depths(counts, known)):
         expected = np.float32(depth) * known[:, sample] * shared
         raw = np.log((counts[:, sample] + 0.5) / (expected + 0.5))
-        smooth = _running_median(raw, width)
+        smooth = running_median(raw, width)
         # Neighbours differ by noise alone. A median has π/2 times the variance of a mean.
         noise = np.mean(np.diff(raw, prepend=raw[0]) ** 2) / 2 * (np.pi / 2) / min(width, len(raw))
         deviations[:, sample] = np.exp(_shrunk(smooth - np.median(smooth), noise))
@@ -88,8 +107,3 @@ def _shrunk(values: np.ndarray, noise: float) -> np.ndarray:
     """Empirical Bayes estimates: an even genome gets zeros, and a rare large change stays."""
     variance = np.maximum(np.mean(values**2), (values / _SIGMAS) ** 2)
     return values * np.maximum(1 - noise / np.maximum(variance, 1e-12), 0)
-
-
-def _running_median(values: np.ndarray, width: int) -> np.ndarray:
-    padded = np.pad(values, width // 2, "reflect")
-    return np.sort(np.lib.stride_tricks.sliding_window_view(padded, width))[:, width // 2]

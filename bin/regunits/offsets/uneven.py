@@ -7,15 +7,16 @@ from regunits.enhancers.levels import WINDOW
 from regunits.findings import note
 from regunits.genome import BIN_SIZE, Genome
 from regunits.offsets.calibration import Background
+from regunits.offsets.copy_number import STEP
 
-_FOLD = 1.4  # just under three copies for two
+# Chosen by judgement.
 _LEAST_BASES = 1_000_000
 _LEAST_SHARE = 0.005  # of the genome; real libraries differ by that much in repeats
 
 
 def note_copy_number(background: Background, design: Design, genome: Genome) -> None:
     bias = design.means(background.regional.bias)
-    uneven = bias.max(axis=1) > _FOLD * bias.min(axis=1)
+    uneven = bias.max(axis=1) > STEP * bias.min(axis=1)
     windows = background.blocks.windows
     bases = np.minimum(np.ptp(windows, axis=1) + 1, 2 * windows.shape[1]) * WINDOW * BIN_SIZE
     if bases[uneven].sum() < max(_LEAST_BASES, _LEAST_SHARE * bases.sum()):

@@ -6,7 +6,7 @@ import numpy as np
 
 from regunits.enhancers.levels import sequenced
 
-_NEIGHBOURS = 50  # windows, so 100 kb, whose median is the local background; peaks fill far less
+_GROUP, _GROUPS = 10, 5  # the local background is a median over 100 kb, which peaks do not fill
 _FOLD, _SIGMAS = 2, 3  # background lies within this factor, and this much noise, of that median
 
 
@@ -38,7 +38,12 @@ def widened(mask: np.ndarray) -> np.ndarray:
     return mask | padded[:-2] | padded[2:]
 
 
+def running_median(values: np.ndarray, width: int) -> np.ndarray:
+    padded = np.pad(values, width // 2, "reflect")
+    return np.sort(np.lib.stride_tricks.sliding_window_view(padded, width))[:, width // 2]
+
+
 def _local_median(fragments: np.ndarray) -> np.ndarray:
-    blocks = np.pad(fragments, (0, -len(fragments) % _NEIGHBOURS), "reflect")
-    medians = np.sort(blocks.reshape(-1, _NEIGHBOURS))[:, _NEIGHBOURS // 2]
-    return medians.repeat(_NEIGHBOURS)[: len(fragments)]
+    groups = np.pad(fragments, (0, -len(fragments) % _GROUP), "reflect").reshape(-1, _GROUP)
+    medians = running_median(np.sort(groups)[:, _GROUP // 2], _GROUPS)
+    return medians.repeat(_GROUP)[: len(fragments)]

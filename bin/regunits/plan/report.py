@@ -1,5 +1,6 @@
 """The report, which reads the tables of every analysis that was planned."""
 
+from regunits.plan.enhancers import compared_mark
 from regunits.plan.study import GENOME, INPUT_FINDINGS, LIBRARIES, PARAMETERS, SAMPLES, Study
 from regunits.plan.task import FINDINGS, SCRATCH, SUMMARY, File, Out
 
@@ -38,7 +39,9 @@ def plan(study: Study) -> None:
     h3k27ac = {}
     if _UNITS in products:
         tables += [f for f in products if f.startswith(("scratch/probability/", "scratch/genes"))]
-        h3k27ac = {sample.name: sample.tracks().get("H3K27ac") for sample in study.samples}
+        h3k27ac = {
+            sample.name: sample.tracks().get(compared_mark(study)) for sample in study.samples
+        }
     study.add(
         "write_report",
         "all",

@@ -54,6 +54,7 @@ def run(
         dynamic=dynamic[rows],
         log2_fold_change=tests["log2_fold_change"][clearest, rows],
         q_value=tests["overall_q_value"][rows],
+        summit=table.sites["summit"].iloc[rows],
         comparison=[pairs[number].name for number in clearest],
     )
     write_table(pd.concat([found, means], axis=1), changed, digits=4)
