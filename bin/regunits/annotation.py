@@ -16,6 +16,7 @@ PART_COLUMNS = ["model", "kind", "start", "end"]
 # Transcripts that share only a symbol are copies of a gene if they lie further apart than this.
 # Chosen by judgement.
 MAX_GAP_IN_GENE = 50_000
+_STRANDS = len("+-.")
 
 
 @dataclass(frozen=True)
@@ -125,20 +126,22 @@ def _loci(models: pd.DataFrame) -> np.ndarray:
     """
     same_id = models.groupby(["gene_id", "chrom"], sort=False)
     has_record = same_id["is_gene"].transform("any")
-    has_symbol = (models["gene_name"] != "") & (models["gene_name"] != models["gene_id"])
-    strand, start = (
-        models["strand"].mask(has_record, ""),
-        models["start"].mask(has_symbol & ~has_record, 0),
-    )
-    group = models.groupby([same_id.ngroup(), strand], sort=False).ngroup()
-    return cluster(models.assign(chrom=group, start=start), MAX_GAP_IN_GENE)
+    name, id, strand = (models[c].to_numpy(object) for c in ("gene_name", "gene_id", "strand"))
+    has_symbol = (name != "") & (name != id)
+    strands = np.where(has_record, 0, pd.factorize(strand)[0])
+    spans = {
+        "chrom": same_id.ngroup() * _STRANDS + strands,
+        "start": models["start"].mask(has_symbol & ~has_record, 0),
+        "end": models["end"],
+    }
+    return cluster(pd.DataFrame(spans), MAX_GAP_IN_GENE)
 
 
 def _names(models: pd.DataFrame) -> pd.DataFrame:
     """Each gene's name, biotype and GeneID: from its own record, else from any transcript."""
     ranked = models.sort_values("is_gene", ascending=False, kind="stable")
     told = ranked[["gene_name", "biotype", "ncbi_id"]]
-    return told.mask(told == "").groupby(ranked["gene"]).first()
+    return told.mask(told.to_numpy(object) == "").groupby(ranked["gene"]).first()
 
 
 def _genes(transcripts: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
@@ -167,7 +170,8 @@ def _unique_ids(genes: pd.DataFrame) -> pd.Series:
     """
     crowd = genes.groupby("sequence")["end"].transform("size")
     ids = genes["gene_id"].iloc[np.lexsort((-genes["transcripts"], -crowd))]
-    while (copy := ids.groupby(ids).cumcount()).any():
+    while not ids.is_unique:
+        copy = ids.groupby(ids).cumcount()
         ids = ids.mask(copy > 0, ids + "_" + (copy + 1).astype(str))
     return ids
 

@@ -19,7 +19,7 @@ _STRIDE = 1 << 40  # room on the axis for one sequence
 
 
 def _on_one_axis(*tables: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
-    codes, _ = pd.factorize(np.concatenate([t["chrom"].to_numpy(object) for t in tables]))
+    codes, _ = pd.factorize(np.concatenate([t["chrom"].to_numpy() for t in tables]))
     # Not from 0, since a widened interval may start below it and pyranges would miss it.
     origins = np.split((codes + 1) * _STRIDE, np.cumsum([len(t) for t in tables[:-1]], dtype=int))
     return [

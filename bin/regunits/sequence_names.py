@@ -59,6 +59,6 @@ def _lettered_chromosomes(names: list[str]) -> set[str]:
     return {
         name
         for name in names
-        for *before, letter in ("ABC", "KLM")
+        for before, letter in (("AB", "C"), ("KL", "M"))
         if name.endswith(letter) and all(name[:-1] + other in held for other in before)
     }

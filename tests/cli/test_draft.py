@@ -126,11 +126,11 @@ def test_atacseq(tmp_path, sign):
 
 def test_a_condition_named_control_and_short_marks(tmp_path):
     touch(tmp_path / "chip", "Control_K27ac_rep1.bam", "Control_Input_rep1.bam", "+dox_K4me1.bam")
-    touch(tmp_path / "rna", "Control_REP1.markdup.sorted.bam")
+    touch(tmp_path / "rna", "CONTROL_REP1.markdup.sorted.bam")
     assert draft(tmp_path, tmp_path / "chip", tmp_path / "rna") == [
         ("+dox", "+dox", "H3K4me1", "+dox_K4me1.bam", ""),
         ("Control_1", "Control", "H3K27ac", "Control_K27ac_rep1.bam", "Control_Input_rep1.bam"),
-        ("Control_1", "Control", "RNA", "Control_REP1.markdup.sorted.bam", ""),
+        ("Control_1", "Control", "RNA", "CONTROL_REP1.markdup.sorted.bam", ""),
     ]
 
 

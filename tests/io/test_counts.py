@@ -27,7 +27,7 @@ LAYOUTS = {
     ),
     "featureCounts": (
         "Geneid\tChr\tStart\tEnd\tStrand\tLength\t/bams/WT_1/out.bam\t/bams/KO_1/out.bam",
-        "{id}\t{chrom}\t{first}\t{end}\t.\t{length}\t{wt}\t{ko}",
+        "{id}\t{chrom}\t{first}\t{end}\t.\t{length}.0\t{wt}\t{ko}",
         True,
     ),
     "DiffBind": ("CHR\tSTART\tEND\tWT_1\tKO_1", "{chrom}\t{first}\t{end}\t{wt}\t{ko}", False),
@@ -49,6 +49,7 @@ LISTS = {
     "BED6": ("track name=x", "{chrom}\t{start}\t{end}\t{id}\t0\t+", True, False),
     "narrowPeak": ("", "{chrom}\t{start}\t{end}\t{id}\t0\t.\t1\t2\t3\t0", True, True),
     "SAF": ("GeneID\tChr\tStart\tEnd\tStrand", "{id}\t{chrom}\t{first}\t{end}\t+", True, False),
+    "retyped SAF": ("Chr,Strand,Start,End,Gene ID", "{chrom},+,{first},{end},{id}", True, False),
     "bare SAF": ("", "{id}\t{chrom}\t{first}\t{end}\t+", True, False),
     "MACS": (
         "# MACS\n\nchr\tstart\tend\tlength\tabs_summit\tpileup\tname",

@@ -13,7 +13,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from regunits.cli.arguments import new_parser
-from regunits.draft.sources import draft_rows
+from regunits.draft.sources import draft_rows, in_one_spelling
 from regunits.errors import InputError, a_few
 from regunits.io.columns import escape
 from regunits.io.sheet import COLUMNS
@@ -29,7 +29,7 @@ def main(argv: Sequence[str]) -> None:
         "--output", type=Path, default=None, metavar="FILE", help="A new file (default: print)"
     )
     arguments = parser.parse_args(argv)
-    rows = [row for source in arguments.sources for row in draft_rows(source)]
+    rows = in_one_spelling([row for source in arguments.sources for row in draft_rows(source)])
     try:
         new_file = arguments.output and arguments.output.open("x", encoding="utf-8")
     except OSError as error:

@@ -44,6 +44,12 @@ def draft_rows(source: Path) -> list[Draft]:
     return list(_from_reads(_without_earlier_stages(files, source), source))
 
 
+def in_one_spelling(rows: list[Draft]) -> list[Draft]:
+    """`CONTROL` in one folder is `Control` in another, and a sheet takes only one of them."""
+    first = {name.casefold(): name for row in reversed(rows) for name in row[:2]}
+    return [(first[row[0].casefold()], first[row[1].casefold()], *row[2:]) for row in rows]
+
+
 def _without_earlier_stages(files: list[Path], folder: Path) -> list[Path]:
     for ending, stage in _NF_CORE.items():
         if any(file.name.endswith(ending) for file in files):

@@ -48,7 +48,8 @@ def read_matrix(
     except InputError as error:
         raise InputError(str(error), path) from None
     layout = replace(layout, numeric=[columns.pop(name) for name in samples])
-    lines, decimal, numbers, texts, blocks = islice(layout.body(), rows), "", [], [], []
+    lines, decimal, numbers, texts = islice(layout.body(), rows), "", [], []
+    blocks: list[np.ndarray] = []
     while block := list(islice(lines, _BLOCK // len(layout.names) + 1)):
         try:  # whole numbers are the fastest to read, and spare the search for the decimal mark
             text, values = _parse_plain([line for _, line in block], layout, ".", np.int64)

@@ -23,8 +23,9 @@ _COORDINATES = (
     "(chrom.?)?start(.?position)?|from.coord",
     "(chrom.?)?(end|stop)(.?position)?|to.coord",
 )
-# Headers of formats that count from 1: SAF, DiffBind, Bioconductor's GRanges and HOMER.
-_FROM_ONE = re.compile(r"GeneID Chr Start End|CHR START END|\bseqnames start end|^PeakID\b")
+# Columns that give away a format that counts from 1: SAF, Bioconductor's GRanges and HOMER.
+_FROM_ONE = ({"geneid", "chr", "strand"}, {"seqnames"}, {"peakid", "chr", "strand"})
+_DIFFBIND = {"CHR", "START", "END"}  # which does too
 _HEADER_LINES = 100  # that are searched for a header; MACS writes some 30 comments above its own
 _SAF = ["GeneID", "Chr", "Start", "End", "Strand"]
 
@@ -100,7 +101,7 @@ def _span(cells: tuple[str, ...], path: Path, line: int) -> tuple[str, int, int]
             return chrom, start, end
     raise InputError(
         f"{' '.join(cells)[:80]!r} is not the place of an enhancer or region. Use ids such as "
-        "chr1:100-400, or columns named chrom, start and end.",
+        "chr1:100-400, or columns named chrom, start and end, with positions in plain digits.",
         path,
         line,
     )
@@ -110,7 +111,8 @@ def _counts_from_one(table: pd.DataFrame, text: pd.DataFrame) -> bool:
     """A column of lengths shows whether both ends are included; failing that, the header does."""
     if (lengths := column(text, "length|width")) is not None:
         with suppress(ValueError, OverflowError):
-            excess = lengths.to_numpy(object).astype(np.int64) - (table["end"] - table["start"])
+            excess = lengths.to_numpy(object).astype(float) - (table["end"] - table["start"])
             if (excess == 0).all() or (excess == 1).all():
                 return bool(excess.iloc[0])
-    return bool(_FROM_ONE.search(" ".join(text.columns)))
+    names = {re.sub(r"\(.*|[\W_]", "", name.lower()) for name in text.columns}
+    return _DIFFBIND <= set(text.columns) or any(signs <= names for signs in _FROM_ONE)

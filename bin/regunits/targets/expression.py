@@ -50,17 +50,17 @@ def gene_table(
     if 2 * complete.sum() <= len(ids):
         worst = known.sum().idxmin()
         raise InputError(f"most genes lack a value, above all in {worst}. Write 0 for no reads.")
-    # One copy at a time, since a table of thousands of samples fills a good part of the memory.
-    cells = np.ix_(complete, numbers.columns.get_indexer(pd.Index(renamed)))
-    table = pd.DataFrame(numbers.to_numpy()[cells], ids[complete], known.columns, copy=False)
+    # A single copy, changed in place: a table of thousands of samples fills much of the memory.
+    rows = np.flatnonzero(complete)[np.argsort(ids[complete], kind="stable")]
+    values = numbers.to_numpy()[np.ix_(rows, numbers.columns.get_indexer(pd.Index(renamed)))]
     kind, reason = options.expression_values, "as you asked"
     if kind == "auto":
-        kind, reason = kind_of_values(table.to_numpy())
-    check_values(table, kind)
-    table = _one_row_per_gene(table, kind)
+        kind, reason = kind_of_values(values)
+    check_values(pd.DataFrame(values, columns=known.columns, copy=False), kind)
+    genes, values = _one_row_per_gene(ids[rows], values, kind)
     if kind == "counts":
-        table = table.round()
-        table = table.astype(np.int64)
+        values = np.rint(values, out=values).astype(np.int64)
+    table = pd.DataFrame(values, genes, known.columns, copy=False)
     return GeneTable(table, kind, reason, renamed, matched, int((~complete).sum()))
 
 
@@ -101,12 +101,16 @@ def study_columns(columns: list[str], conditions: dict[str, str], keep_all: bool
     return names | {column: column for column in sorted(others)}
 
 
-def _one_row_per_gene(table: pd.DataFrame, kind: str) -> pd.DataFrame:
-    """Sorted by the index, the gene. Its rows add up, but of logarithms the highest row stays."""
+def _one_row_per_gene(
+    ids: np.ndarray, values: np.ndarray, kind: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of sorted `ids`. A gene's rows add up, but of logarithms the highest row stays."""
+    genes, first, gene = np.unique(ids, return_index=True, return_inverse=True)
+    if len(genes) == len(ids):
+        return genes, values
     if kind != "log":
-        return table.groupby(level=0).sum()
-    ranked = table.iloc[np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")]
-    return ranked[~ranked.index.duplicated()].sort_index()
+        return genes, np.add.reduceat(values, first)
+    return genes, values[np.lexsort((-values.sum(axis=1), gene))[first]]
 
 
 def check_values(table: pd.DataFrame, kind: str) -> None:

@@ -19,7 +19,7 @@ from regunits.io.workbook import is_workbook
 _KINDS = {"gene": SPAN, **PART_KINDS, "transcript": SPAN, "mRNA": SPAN}
 _NO_ROW = "\n\n"  # what no attributes begin with
 _WORTH_COMPILING = 10_000_000  # bytes; a smaller file is read before the scanner has started
-_BLOCK = 1 << 20  # bytes, which stay in the processor's cache
+_BLOCK = 1 << 19  # bytes, which stay in the processor's cache
 
 
 def _attribute(*keys: str) -> list[re.Pattern[str]]:
@@ -50,7 +50,7 @@ def _blocks(path: Path) -> Iterator[tuple[int, bytes]]:
         while block := stream.read(_BLOCK):
             block = (block + stream.readline(MAX_LINE)).removeprefix(BOM_UTF8)
             yield first_line, block
-            first_line += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+            first_line += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 class _Reader:
@@ -84,7 +84,7 @@ class _Reader:
         if (rows := s.scan(block, list(_KINDS))) is None:
             return False
         text, is_new, models = block.decode("latin-1"), rows[:, s.IS_NEW], []
-        for row in rows[is_new > 0].tolist():
+        for row in zip(*rows[is_new > 0].T.tolist(), strict=True):
             type_, _, _, _, line, chrom_end, strand, gene, gene_end, tx, tx_end, line_end = row
             ids = text[gene:gene_end].strip(), text[tx:tx_end].strip()
             key = (sys.intern(text[line:chrom_end]), text[strand], *ids, type_ == 0)
@@ -96,13 +96,14 @@ class _Reader:
         return True
 
     def _model(self, key: tuple[str, str, str, str, bool], attributes: str) -> int:
-        if (number := self._numbers.get(key)) is None:
+        number = self._numbers.setdefault(key, new := len(self._numbers))
+        if number == new:
             chrom, strand, gene, _, is_gene = key
             if gene != self._gene.id or not (self._gene.name and self._gene.biotype):
                 told = ";" + attributes
                 names = _first_value(told, _GENE_NAME), _first_value(told, _BIOTYPE)
                 self._gene = Naming(gene, *names, ncbi_id(told))
-            number = self._numbers[key] = self.models.add(self._gene, chrom, strand, is_gene)
+            self.models.add(self._gene, chrom, strand, is_gene)
         return number
 
 
