@@ -11,6 +11,7 @@ from benchmarks.measure import Result
 AREAS = (
     "study",
     "genome",
+    "inputs",
     "reads",
     "enhancers",
     "chain",

@@ -17,6 +17,7 @@ PART_COLUMNS = ["model", "kind", "start", "end"]
 # Chosen by judgement.
 MAX_GAP_IN_GENE = 50_000
 _STRANDS = len("+-.")
+_NONE = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Annotation:
         A model is a transcript or, with `is_gene`, the file's own record of a whole gene.
         """
         transcripts = _with_extents(models, parts)
-        transcripts["gene"] = _loci(transcripts)
+        transcripts = transcripts.assign(gene=_loci(transcripts))
         genes_named = _names(transcripts)
         # A gene's own record stands in for a transcript only where it has none.
         alone = transcripts.groupby("gene")["is_gene"].transform("all")
@@ -106,16 +107,29 @@ def _with_tss(table: pd.DataFrame) -> pd.DataFrame:
     return table.assign(tss=np.where(table["strand"] == "-", table["end"] - 1, table["start"]))
 
 
-def _with_extents(models: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
-    def extents(rows: pd.DataFrame) -> pd.DataFrame:
-        return rows.groupby("model").agg(start=("start", "min"), end=("end", "max"))
+def _least(values: np.ndarray, model: np.ndarray, models: int) -> np.ndarray:
+    """Each model's least value, or `_NONE`. Models are numbered, which spares pandas' grouping."""
+    least = np.full(models, _NONE)
+    np.minimum.at(least, model, values)
+    return least
 
-    table = models.join(extents(parts), how="inner")
-    coding = extents(parts[parts["kind"] == CDS]).reindex(table.index)
-    return table.assign(
-        cds_start=coding["start"].fillna(table["end"]).astype(np.int64),
-        cds_end=coding["end"].fillna(table["end"]).astype(np.int64),
-    )
+
+def _with_extents(models: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
+    """Models without parts are left out."""
+    model, kind, start, end = (parts[column].to_numpy() for column in PART_COLUMNS)
+
+    def extents(rows: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+        owners = model[rows]
+        return _least(start[rows], owners, len(models)), -_least(-end[rows], owners, len(models))
+
+    (first, last), (cds_first, cds_last) = extents(slice(None)), extents(kind == CDS)
+    is_coding = cds_first < _NONE
+    return models.assign(
+        start=first,
+        end=last,
+        cds_start=np.where(is_coding, cds_first, last),
+        cds_end=np.where(is_coding, cds_last, last),
+    )[first < _NONE]
 
 
 def _loci(models: pd.DataFrame) -> np.ndarray:
@@ -180,7 +194,7 @@ def _exons(transcripts: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame:
     """A transcript without exons takes its coding stretches, or failing those its extent."""
     model, kind, start, end = (parts[column].to_numpy() for column in PART_COLUMNS)
     transcript = transcripts.index.get_indexer(pd.Index(model))
-    best = parts.groupby("model")["kind"].transform("min").to_numpy()
+    best = _least(kind, model, model.max() + 1)[model]
     rows = np.flatnonzero((transcript >= 0) & (kind == best))
     rows = rows[np.argsort((transcript[rows] << 36) + start[rows], kind="stable")]
     owners = transcripts[["gene", "chrom"]].iloc[transcript[rows]].reset_index(drop=True)

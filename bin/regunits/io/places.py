@@ -115,4 +115,4 @@ def _counts_from_one(table: pd.DataFrame, text: pd.DataFrame) -> bool:
             if (excess == 0).all() or (excess == 1).all():
                 return bool(excess.iloc[0])
     names = {re.sub(r"\(.*|[\W_]", "", name.lower()) for name in text.columns}
-    return _DIFFBIND <= set(text.columns) or any(signs <= names for signs in _FROM_ONE)
+    return set(text.columns) >= _DIFFBIND or any(signs <= names for signs in _FROM_ONE)

@@ -20,7 +20,7 @@ def save_genes(annotation: Annotation, path: Path) -> None:
     for table in _TABLES:
         for column, values in getattr(annotation, table).items():
             if values.dtype != np.int64:
-                values, distinct = pd.factorize(values)
+                values, distinct = pd.factorize(np.asarray(values, object))
                 texts[f"{table}.{column}"] = distinct.tolist()
             arrays[f"{table}.{column}"] = np.asarray(values, np.min_scalar_type(values.max()))
     save_arrays(path, _KIND, _VERSION, {"texts": texts, "synonyms": annotation.synonyms}, arrays)
