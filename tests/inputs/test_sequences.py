@@ -62,7 +62,7 @@ def test_a_scaffold_costs_no_task(draft):
 
 
 def test_with_one_condition_the_rest_is_named(draft):
-    assert draft.times_said("Left out: Dynamic enhancers.*second condition") == 1
+    assert draft.times_said("Left out: Changed enhancers.*second condition") == 1
     assert set(draft.table("serna/super_enhancers.tsv")["chrom"]) == {"007", "NA"}
 
 

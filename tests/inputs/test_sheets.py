@@ -81,7 +81,7 @@ def test_names_that_clash_or_cannot_name_a_file_are_refused_with_their_rows(tmp_
     )
 
 
-def test_a_missing_mark_is_shown_in_a_grid_with_every_other_mistake(tmp_path):
+def test_mistakes_in_several_files_are_shown_together(tmp_path):
     (tmp_path / "tads.bed").write_text("NC_1\t0\t1000\n")
     counts = read(GENES["expression"])
     counts.assign(gene_id="X" + counts["gene_id"]).to_csv(tmp_path / "other.csv", index=False)
@@ -90,7 +90,7 @@ def test_a_missing_mark_is_shown_in_a_grid_with_every_other_mistake(tmp_path):
     assert_refused(
         tmp_path,
         saved(sheet, tmp_path) | GENES | options,
-        r"H3K27ac +H3K4me1 +H3K4me3\n.*stem_1.*\n.*neuron_1 .*MISSING",
+        "2 problems",
         r"other\.csv.*XSIMG000001",
         r"tads\.bed.*NC_1.*share no name.*chr1",
     )
