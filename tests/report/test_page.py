@@ -122,7 +122,7 @@ def test_failed_chips_lead_the_page(tmp_path, open_report):
     options = simulate(tmp_path, ["a", "b"], replicates=1)
     edit_sheet(options, lambda sheet: sheet.assign(file=sheet["control"], control=""))
     page = open_report(analyse(options, tmp_path / "out"))
-    assert "In a_1, the H3K27ac ChIP failed" in page.inner_text("#summary")
+    assert "a_1: the H3K27ac ChIP failed" in page.inner_text("#summary")
     assert "No enhancer was found" in page.inner_text("#summary")
     assert "Nothing was compared" in page.inner_text("#summary")
     assert "no control" in page.inner_text("#quality")

@@ -28,13 +28,12 @@ class Table:
 
 @dataclass
 class Section:
-    """`numbers`, `findings` and `problems` also make the first screen and the closing summary."""
+    """`numbers` and `findings` also make the first screen and the closing summary."""
 
     id: str
     title: str
     numbers: dict[str, int] = field(default_factory=dict)
     findings: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     blocks: list[Picture | Table] = field(default_factory=list)
     explorer: dict[str, Any] | None = None  # the data of the table of regulatory units

@@ -26,7 +26,7 @@ def make_sections(results: Results) -> list[Section]:
     return [section for section in made if section]
 
 
-def page(results: Results, sections: list[Section]) -> str:
+def page(results: Results, sections: list[Section], problems: list[str]) -> str:
     libraries = results["pipeline_info/libraries.tsv"]
     design = pd.Series(list(results.samples), list(results.samples.values()), object)
     marks = libraries.groupby("condition")["mark"].unique()
@@ -34,6 +34,7 @@ def page(results: Results, sections: list[Section]) -> str:
         "page.html",
         results=results,
         sections=sections,
+        problems=problems,
         ran={section.id for section in sections},
         design=[
             (
@@ -80,11 +81,10 @@ def igv_session(results: Results, tracks: list[str]) -> str:
     )
 
 
-def summary(sections: list[Section]) -> Iterator[str]:
+def summary(sections: list[Section], problems: list[str]) -> Iterator[str]:
     """The lines with which a run ends."""
     numbers = {what: n for section in sections for what, n in section.numbers.items()}
     yield from (f"{n:>9,}  {what[:-1] if n == 1 else what}" for what, n in numbers.items())
     if not numbers:
         yield "The inputs allow none of the three analyses. The report says what they would need."
-    for section in sections:
-        yield from (f"Problem: {problem}" for problem in section.problems)
+    yield from (f"Problem: {problem}" for problem in problems)

@@ -26,10 +26,11 @@ def run(
 ) -> None:
     listed = list(dict.fromkeys(f for path in found for f in from_json(path.read_text())))
     write_table(pd.DataFrame(listed, columns=Finding._fields), all_findings)
+    problems = [f.message for f in sorted(listed, key=lambda f: f.kind != "global_shift")]
     study = Results(results, h3k27ac)
     sections = page.make_sections(study)
-    report.write_text(page.page(study, sections), "utf-8")
+    report.write_text(page.page(study, sections, problems), "utf-8")
     for name, svg in page.figures(sections, list(figures)).items():
         figures[name].write_text(svg, "utf-8")
     session.write_text(page.igv_session(study, tracks), "utf-8")
-    summary.write_text("".join(f"{line}\n" for line in page.summary(sections)), "utf-8")
+    summary.write_text("".join(f"{line}\n" for line in page.summary(sections, problems)), "utf-8")

@@ -1,7 +1,5 @@
 """Whether the data are good enough."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from regunits.errors import counted
@@ -10,8 +8,6 @@ from regunits.report.blocks import Picture, Section, Table, listed
 from regunits.report.results import Results
 
 LIBRARIES, CHIPS = "qc/libraries.tsv", "qc/samples.tsv"
-_FEW_KEPT = 0.5  # of a library's reads
-_POOR_AGREEMENT = 0.5  # correlation between replicates
 _LOSSES = {"duplicate": "#E69F00", "low_mapq": "#56B4E9", "unmapped": "#CC79A7"}
 
 
@@ -19,7 +15,7 @@ def section(results: Results) -> Section | None:
     if CHIPS not in results:
         return None
     chips, libraries = results[CHIPS], results[LIBRARIES]
-    made = Section("quality", "Quality", problems=list(_problems(chips, libraries)))
+    made = Section("quality", "Quality")
     made.findings.append(_verdict(chips))
     if len(bare := chips.loc[~chips["has_control"], "sample"].unique()):
         made.findings.append(
@@ -48,19 +44,6 @@ def _verdict(chips: pd.DataFrame) -> str:
     if len(unjudged):
         text += f" {len(unjudged)} could not be judged: {'; '.join(unjudged['reason'].unique())}."
     return text
-
-
-def _problems(chips: pd.DataFrame, libraries: pd.DataFrame) -> Iterator[str]:
-    for sample, bad in chips[chips["verdict"].isin(["failed", "swapped"])].groupby("sample"):
-        yield f"In {sample}, {'; '.join(bad['reason'].unique())}. Calls that need it are left out."
-    passed = chips[chips["verdict"] == "passed"]
-    for chip in passed[passed["replicate_correlation"] < _POOR_AGREEMENT].itertuples():
-        yield (
-            f"{chip.mark} of {chip.sample} agrees poorly with its replicates "
-            f"(r = {chip.replicate_correlation:.2f}). Is it too shallow, or another sample's?"
-        )
-    for row in libraries[libraries["kept_share"] < _FEW_KEPT].itertuples():
-        yield f"Only {row.kept_share:.0%} of the reads of {row.library} passed the filters."
 
 
 def _reads(libraries: pd.DataFrame) -> Picture:
