@@ -16,6 +16,13 @@ from regunits.plan.task import File, Out
 log = logging.getLogger(__name__)
 
 TADS = File("targets/tads.bed")
+ENHANCER_GENES = File("targets/enhancer_genes.tsv")
+UNITS = File("targets/regulatory_units.tsv")
+UNITS_BEDPE = File("targets/regulatory_units.bedpe")
+UNITS_INTERACT = File("targets/regulatory_units.interact")
+UNITS_SUMMARY = File("targets/summary.tsv")
+CANDIDATE_GENES = File("scratch/candidate_genes.tsv")
+VARIANTS = File("targets/variants.tsv")
 
 
 def plan(study: Study) -> None:
@@ -52,11 +59,11 @@ def plan(study: Study) -> None:
         hic=study.file("hic"),
         condition_maps=maps,
         loops=study.file("loops"),
-        units=Out("targets/regulatory_units.tsv"),
-        bedpe=Out("targets/regulatory_units.bedpe"),
-        interact=Out("targets/regulatory_units.interact"),
-        summary=Out("targets/summary.tsv"),
-        candidates=Out("scratch/candidate_genes.tsv"),
+        units=Out(UNITS),
+        bedpe=Out(UNITS_BEDPE),
+        interact=Out(UNITS_INTERACT),
+        summary=Out(UNITS_SUMMARY),
+        candidates=Out(CANDIDATE_GENES),
         linking=study.options(Linking),
         contacts=study.options(Contacts),
         seed=study.options(Scope).seed,

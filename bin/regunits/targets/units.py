@@ -8,6 +8,7 @@ from regunits.options.targets import Linking
 from regunits.targets.candidates import around, start_sites
 from regunits.targets.covariation import MIN_POINTS, Covariation, Point, q_values
 
+LIKELY = 0.5  # a unit above this probability is more likely true than false
 CONFIDENT = 0.1  # the q-value up to which links rank first
 _CLEAR_CHANGE = 0.5  # log2; with two samples, a gene that moves this much needs no high score
 _NEARNESS = (1, 4)  # an enhancer's nearest candidate, the next three, and the rest
