@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from example_files import read
-from nextflow_runs import CHECKS, NO_REPORTS, ROOT, Run, call, flags, nextflow, results
+from nextflow_runs import CHECKS, ROOT, Run, briskly, call, flags, results
 
 
 @dataclass
@@ -28,7 +28,7 @@ def _start(folder, options):
     """A later study in the same `folder` resumes, and writes over the earlier results."""
     words = flags(options)
     command = call("regunits", "run", *words, "--cpus=1", "--outdir", folder / "out", check=False)
-    return command, nextflow(folder, ROOT, "-resume", *words, config=NO_REPORTS, check=False)
+    return command, briskly(folder, ROOT, "-resume", *words, check=False)
 
 
 def analysed(folder, options):

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+import warm_steps
+
 ROOT = Path(__file__).resolve().parent.parent
 CHECKS = {"LIST_FILES", "READ_HEADER", "CHECK_INPUTS", "SHARE_PLAN"}
 # Tasks find this Python first.
@@ -79,6 +81,13 @@ def nextflow(folder, project, *words, config=None, under=(), engine="nextflow", 
         (folder / "site.config").write_text(config)
         words = (*words, "-c", "site.config")
     return call(*under, tool(engine), "run", project, *words, folder=folder, **how)
+
+
+def briskly(folder, project, *words, config="", env=None, **how):
+    """The same, without Nextflow's reports, and with steps that need not start Python."""
+    env = {"PATH": f"{warm_steps.scripts()}:{ENVIRONMENT['PATH']}"} | (env or {})
+    config = f"{NO_REPORTS}executor.pollInterval = '20ms'\n{config}"
+    return nextflow(folder, project, *words, config=config, env=env, **how)
 
 
 def flags(options):
