@@ -23,7 +23,9 @@ def study(tmp_path_factory, demo_results):
     """A folder with every product of a study that takes most steps, and a task of each step."""
     folder = tmp_path_factory.mktemp("study")
     (folder / "markers.txt").write_text("Gene1\n")
-    (folder / "motif.jaspar").write_text(">M1 one\n" + "".join(f"{b} [ 9 1 1 9 3 1 9 1 ]\n" for b in "ACGT"))
+    (folder / "motif.jaspar").write_text(
+        ">M1 one\n" + "".join(f"{b} [ 9 1 1 9 3 1 9 1 ]\n" for b in "ACGT")
+    )
     sheet = sheet_of("stem_1", "stem_2", "progenitor_1", "neuron_1", results=demo_results)
     options = {option: DEMO / file for option, file in demo.OPTIONS.items()}
     options |= saved(sheet.assign(spike_in=1000), folder) | {"nmf_starts": 2, "csre_shuffles": 10}
@@ -53,7 +55,9 @@ def assert_no_traceback(step, words):
 def test_a_step_works_or_says_what_it_lacks(step, study, tmp_path, capsys):
     folder, tasks = study
     assert_no_traceback(step, [f"--findings={tmp_path}/findings"])
-    kinds = {frozenset(flag_of(prefix) for prefix, _ in t.inputs): t for t in tasks if t.step == step}
+    kinds = {
+        frozenset(flag_of(prefix) for prefix, _ in t.inputs): t for t in tasks if t.step == step
+    }
     for task in kinds.values():
         written = set(task.writes())
         words = task.command(lambda file: (tmp_path if file in written else folder) / file)  # noqa: B023

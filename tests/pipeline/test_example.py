@@ -9,7 +9,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from nextflow_runs import CHECKS, ROOT, call, differences, missing, nextflow, results, tool
+from nextflow_runs import CHECKS, ROOT, briskly, call, differences, missing, nextflow, results, tool
 from regunits.cli.run import run
 from regunits.simulate.demo import OPTIONS
 
@@ -48,6 +48,26 @@ def test_nextflow_leaves_its_reports(first, launch):
         assert any(path.stat().st_size for path in launch.glob(f"results/pipeline_info/{report}*"))
 
 
+def test_the_graph_shows_what_feeds_what(first, launch):
+    graph = next(launch.glob("results/pipeline_info/pipeline_dag*")).read_text()
+    names = dict(re.findall(r"(v\d+)\(\[\"?([A-Z_]+)", graph))
+    edges = re.findall(r"(v\d+) --> (v\d+)", graph)
+
+    def sources(node):
+        before = (a for a, b in edges if b == node)
+        return {name for a in before for name in ([names[a]] if a in names else sources(a))}
+
+    feeds = {name: sources(node) - {"SHARE_PLAN"} for node, name in names.items()}
+    assert feeds["COUNT_READS"] == set()
+    assert feeds["TRAIN_HMM"] == {"FIND_SPECIFIC_MARKS"}
+    assert [name for name in feeds if name in feeds[name]] == []
+
+
+def test_a_later_nextflow_with_the_strict_parser_writes_the_same_bytes(project, expected, tmp_path):
+    briskly(tmp_path, project, "-profile", "test", engine="nextflow-strict")
+    assert differences(results(tmp_path / "results"), expected) == []
+
+
 def test_multiqc_renders_every_file_made_for_it(first, launch, tmp_path):
     options = ("--strict", "--no-version-check", "--no-ai", "--outdir", tmp_path)
     call(tool("multiqc"), launch / "results", *options, folder=tmp_path)
@@ -59,7 +79,7 @@ def test_multiqc_renders_every_file_made_for_it(first, launch, tmp_path):
 
 
 def test_a_second_run_recomputes_nothing(first, project, launch, expected, tmp_path):
-    again = nextflow(launch, project, "-profile", "test", "-resume", "--outdir", tmp_path)
+    again = briskly(launch, project, "-profile", "test", "-resume", "--outdir", tmp_path)
     assert again.tasks() == []
     assert sorted(again.tasks("Cached")) == sorted(first.tasks())
     assert differences(results(tmp_path), expected) == []
@@ -67,7 +87,7 @@ def test_a_second_run_recomputes_nothing(first, project, launch, expected, tmp_p
 
 def test_a_link_threshold_reruns_only_what_follows(first, project, launch, tmp_path):
     words = ("-profile", "test", "-resume", "--outdir", tmp_path, "--min_correlation", "0.5")
-    rerun = nextflow(launch, project, *words).processes - CHECKS
+    rerun = briskly(launch, project, *words).processes - CHECKS
     assert "LINK_GENES" in rerun
     assert rerun <= {"LINK_GENES", "ENRICH_GENE_SETS", "WRITE_REPORT"}
 

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from nextflow_runs import ROOT, call, differences, flags, nextflow, results, tool
+from example_files import DEMO, saved, sheet_of
+from nextflow_runs import ROOT, briskly, call, differences, flags, nextflow, results, tool
+from studies import analyse
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +48,7 @@ def test_an_installed_package_runs_a_study_and_the_demo(source, project, url, sm
 
 
 def test_nextflow_runs_a_git_url(url, small, tmp_path):
-    nextflow(tmp_path, url, *flags(small[0]), env={"NXF_ASSETS": str(tmp_path / "assets")})
+    briskly(tmp_path, url, *flags(small[0]), env={"NXF_ASSETS": str(tmp_path / "assets")})
     assert differences(results(tmp_path / "results"), small[1]) == []
 
 
@@ -57,12 +59,13 @@ def test_nextflow_runs_a_read_only_checkout_with_a_params_file(project, small, t
     assert differences(results(tmp_path / "results"), small[1]) == []
 
 
-def test_another_pipeline_includes_an_analysis(project, small, tmp_path):
+def test_another_pipeline_hands_over_its_files(project, tmp_path):
     shutil.copytree(project, tmp_path / "regunits")
     shutil.copytree(project / "bin", tmp_path / "bin")
     script = (ROOT / "tests/pipeline/including.nf").read_text()
     (tmp_path / "main.nf").write_text(script.replace("../../", "./regunits/"))
-    run = nextflow(tmp_path, ".", "--rows", small[0]["input"])
+    run = briskly(tmp_path, ".", "--reads", DEMO, engine="nextflow-strict")
     made = dict(re.findall(r"^(\S+) is at (.*)$", run.output, re.MULTILINE))
-    peaks = "enhancers/stem_1.peaks.bed"
-    assert Path(made[peaks]).read_bytes() == small[1][peaks]
+    expected = analyse(saved(sheet_of("stem_1"), tmp_path), tmp_path / "expected", analyses="crup")
+    for name in ("enhancers/stem_1.peaks.bed", "pipeline_info/libraries.tsv"):
+        assert Path(made[name]).read_bytes() == (expected / name).read_bytes()

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from nextflow_runs import NO_REPORTS, nextflow
+from nextflow_runs import briskly
 
 
 def test_both_models_find_the_enhancer_gained_in_ephb2(data, project, tmp_path):
@@ -15,7 +15,7 @@ def test_both_models_find_the_enhancer_gained_in_ephb2(data, project, tmp_path):
     (tmp_path / "samples.csv").write_text("".join(["sample,condition,mark,file,control\n", *rows]))
     for model in ([], ["--model", data / "crupr/model"]):
         words = ("--input", "samples.csv", "--analyses", "crup", "-resume", *model)
-        run = nextflow(tmp_path, project, *words, config=NO_REPORTS)
+        run = briskly(tmp_path, project, *words)
         assert ("IMPORT_MODEL" in run.processes) == bool(model)
         found = pd.read_csv(tmp_path / "results/dynamics/dynamic_enhancers.tsv", sep="\t")
         there = found.query("chrom == 4 and start < 136_777_700 and end > 136_776_100")

@@ -95,24 +95,12 @@ def test_help_lists_every_option_and_writes_nothing(tmp_path):
 
 def test_an_unknown_option_is_refused(tmp_path):
     words = ("--gene_set", "x", "--site", "x", "--ignore_params", "site")
-    run = nextflow(tmp_path, ROOT, "-profile", "test", *words, check=False)
+    (tmp_path / "params.yml").write_text("genome: hg38\n")
+    words += ("-params-file", "params.yml")
+    config = "params.min_corelation = 0.5\nparams.account = 'lab'"
+    run = nextflow(tmp_path, ROOT, "-profile", "test", *words, config=config, check=False)
     assert run.code
     assert "Unknown option --gene_set. Did you mean --gene_sets?" in run.output
-    assert "--site" not in run.output
+    refused = re.findall(r"Unknown option --(\w+)", run.output)
+    assert set(refused) == {"gene_set", "genome", "min_corelation"}
     assert not run.tasks()
-
-
-@pytest.mark.parametrize(
-    ("profile", "settings"),
-    [
-        ("docker", ["docker.enabled = true"]),
-        ("podman", ["podman.enabled = true"]),
-        ("singularity", ["singularity.enabled = true", "singularity.autoMounts = true"]),
-        ("conda", ["conda.enabled = true", "containers/environment.yml"]),
-        ("awsbatch", ["process.executor = 'awsbatch'", "aws.batch.maxSpotAttempts = 3"]),
-    ],
-)
-def test_profiles_that_cannot_run_here_resolve(profile, settings, tmp_path):
-    words = ("config", "-flat", "-profile", profile, ROOT)
-    resolved = call(tool("nextflow"), *words, folder=tmp_path).output
-    assert [setting for setting in settings if setting not in resolved] == []

@@ -8,7 +8,7 @@ from threading import Thread
 
 import pytest
 
-from nextflow_runs import ROOT, differences, flags, nextflow, results, tool
+from nextflow_runs import ROOT, briskly, differences, flags, nextflow, results, tool
 from regunits.cli.run import run
 
 DEMO = ROOT / "assets/demo"
@@ -70,7 +70,7 @@ def test_a_sheet_and_its_files_may_be_urls(project, server, small, tmp_path):
     rows = [f"stem_1,stem,{m},{server}/stem_1.{m}.bam\n" for m in ("H3K27ac", "H3K4me1", "H3K4me3")]
     (tmp_path / "sheet.csv").write_text("".join(["sample,condition,mark,file\n", *rows]))
     words = ("--input", "sheet.csv", "--analyses", "crup", "--gtf", f"{server}/genes.gtf")
-    nextflow(tmp_path, project, *words)
+    briskly(tmp_path, project, *words)
     peaks = "enhancers/stem_1.peaks.bed"
     assert results(tmp_path / "results")[peaks] == small[1][peaks]
 
@@ -90,13 +90,13 @@ def test_earlier_results_go_and_the_users_files_stay(project, small, write_sheet
     for name, content in own.items():
         (outdir / name).write_bytes(content)
     before = results(outdir)
-    refused = nextflow(tmp_path, project, "-stub", *flags(small[0]), check=False)
+    refused = briskly(tmp_path, project, "-stub", *flags(small[0]), check=False)
     assert refused.code
     assert "would overwrite enhancers/stem_1.peaks.bed" in refused.output
     assert results(outdir) == before
 
     (outdir / "enhancers/stem_1.peaks.bed").rename(outdir / "enhancers/own.bed")
-    nextflow(tmp_path, project, "-stub", "-resume", *flags(small[0]))
+    briskly(tmp_path, project, "-stub", "-resume", *flags(small[0]))
     after = results(outdir)
     assert set(after) == {*small[1], "notes.txt", "enhancers/own.bed"}
     assert after["notes.txt"] == b"mine"
