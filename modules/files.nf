@@ -7,9 +7,15 @@ def locate(name) {
     def source = path.scheme == 'file' && path.exists() ? path.toRealPath() : ''
     // Nextflow leaves these unquoted in its staging script.
     if ("${source} ${path.name}" =~ /[$*?\[{\p{Cntrl}]/) {
-        error("${name}: Nextflow cannot stage a path that holds any of \$ * ? [ {. Rename it, or use `regunits run`.")
+        stop("${name}: Nextflow cannot stage a path that holds any of \$ * ? [ {. Rename it, or use `regunits run`.")
     }
     return path
+}
+
+// Nextflow drops the message of an error that an included function raises inside an operator.
+def stop(message) {
+    log.error(message)
+    error(message)
 }
 
 def homeFolder() {
@@ -20,7 +26,7 @@ def homeFolder() {
 def requireLocale(names) {
     def foreign = [names].flatten().find { name -> name =~ /\P{ASCII}/ }
     if (foreign && System.getProperty('sun.jnu.encoding') != 'UTF-8') {
-        error("${foreign}: names beyond ASCII need a UTF-8 locale. Run `export LC_ALL=C.UTF-8` first.")
+        stop("${foreign}: names beyond ASCII need a UTF-8 locale. Run `export LC_ALL=C.UTF-8` first.")
     }
 }
 

@@ -37,6 +37,7 @@ engine=\$(dirname "\$(dirname "\$(readlink -f "\$0")")")/$2
 LAUNCHER
     cat >> "bin/$1" <<'LAUNCHER'
 exec java -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmn256m -XX:-UsePerfData -XX:MetaspaceSize=256m \
+    -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote -Dgroovy.antlr4.cache.threshold=100000 \
     "-XX:${ARCHIVE:-SharedArchiveFile}=$engine.jsa" -Xlog:disable -Dfile.encoding=UTF-8 ${NXF_OPTS:-} \
     --add-opens=java.base/java.{lang,io,nio,net,util,util.regex,nio.file.spi}=ALL-UNNAMED \
     --add-opens=java.base/java.util.concurrent.{locks,atomic}=ALL-UNNAMED \

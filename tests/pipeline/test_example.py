@@ -64,7 +64,10 @@ def test_the_graph_shows_what_feeds_what(first, launch):
 
 
 def test_a_later_nextflow_with_the_strict_parser_writes_the_same_bytes(project, expected, tmp_path):
-    briskly(tmp_path, project, "-profile", "test", engine="nextflow-strict")
+    config = (
+        "profiles { test { } }"  # or else 25.04 forgets the profile when it reads a second file
+    )
+    briskly(tmp_path, project, "-profile", "test", config=config, engine="nextflow-strict")
     assert differences(results(tmp_path / "results"), expected) == []
 
 

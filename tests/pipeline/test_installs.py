@@ -67,5 +67,5 @@ def test_another_pipeline_hands_over_its_files(project, tmp_path):
     run = briskly(tmp_path, ".", "--reads", DEMO, engine="nextflow-strict")
     made = dict(re.findall(r"^(\S+) is at (.*)$", run.output, re.MULTILINE))
     expected = analyse(saved(sheet_of("stem_1"), tmp_path), tmp_path / "expected", analyses="crup")
-    for name in ("enhancers/stem_1.peaks.bed", "pipeline_info/libraries.tsv"):
+    for name in ("enhancers/stem_1.peaks.bed", "qc/libraries.tsv"):
         assert Path(made[name]).read_bytes() == (expected / name).read_bytes()
