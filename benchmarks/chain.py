@@ -74,7 +74,10 @@ def by_regunits(sheet: pd.DataFrame, genes: Path, scratch: Path) -> tuple[pd.Dat
     sheet.to_csv(scratch / "sheet.csv", index=False)
     words = ["--input=sheet.csv", f"--gtf={genes}", "--outdir=ours", "--cpus=1"]
     cost = command(REGUNITS, "run", *words, cwd=scratch)
-    return read_table(scratch / "ours/dynamics/changed_enhancers.tsv"), cost
+    sites, changed = (
+        read_table(scratch / f"ours/dynamics/{n}.tsv") for n in ("sites", "changed_enhancers")
+    )
+    return sites[sites["id"].isin(changed["id"])], cost
 
 
 def by_chain(sheet: pd.DataFrame, genes: Path, scratch: Path) -> tuple[pd.DataFrame, Cost]:
@@ -84,7 +87,7 @@ def by_chain(sheet: pd.DataFrame, genes: Path, scratch: Path) -> tuple[pd.DataFr
     with pysam.AlignmentFile(chips["file"].iloc[0]) as reads:
         size, paired = sum(reads.lengths), next(reads).is_paired
     # Without --nomodel it gives up on genomes as small as these.
-    options = ["-f", "BAMPE"] if paired else ["--nomodel", "--extsize", "200"]
+    options = ["-f", "BAMPE"] if paired else ["-f", "BAM", "--nomodel", "--extsize", "200"]
     peaks, costs = [], []
     for sample, file in zip(chips["sample"], chips["file"], strict=True):
         control = ["-c", controls[sample]] if sample in controls else []
@@ -93,7 +96,7 @@ def by_chain(sheet: pd.DataFrame, genes: Path, scratch: Path) -> tuple[pd.DataFr
         costs.append(cost)
     sites = distal(consensus(peaks, 2), genes)
     saf = sites[["chrom", "start", "end"]].assign(start=sites["start"] + 1, strand=".")
-    write_table(saf.reset_index(), scratch / "sites.saf")
+    write_table(saf.reset_index(), scratch / "sites.saf", header=False)
     counting = ["-F", "SAF", "-a", "sites.saf", "-o", "counts.tsv", "--ignoreDup", "-Q", "10"]
     counting += ["-p", "--countReadPairs"] if paired else []
     costs.append(command("featureCounts", *counting, *chips["file"], cwd=scratch))
