@@ -55,11 +55,12 @@ def test_wrong_models_are_named(data, tmp_path):
         {f"scaffold{i}": 1500 for i in range(700)},  # a deep tree of names
     ],
 )
-def test_a_bigwig_reads_back(sizes, tmp_path):
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_bigwig_reads_back(sizes, dense, tmp_path):
     genome, rng = Genome.of(sizes), np.random.default_rng(0)
     offsets = genome.offsets()
     values = rng.integers(0, 10_000, offsets[-1], np.uint16) * (rng.random(offsets[-1]) < 0.8)
-    write_bigwig(Track(genome, values, "probability", 1e-4), tmp_path / "p.bw")
+    write_bigwig(Track(genome, values, "probability", 1e-4), tmp_path / "p.bw", dense)
     with pybigtools.open(str(tmp_path / "p.bw")) as file:
         assert file.chroms() == sizes
         assert file.info()["summary"]["mean"] == pytest.approx(values.mean() / 1e4, rel=1e-4)
@@ -67,7 +68,7 @@ def test_a_bigwig_reads_back(sizes, tmp_path):
             name, own = genome.names[i], values[offsets[i] : offsets[i + 1]] / 1e4
             start, end, value = np.array(list(file.records(name))).T
             assert np.allclose(np.repeat(value, (end - start).astype(int) // 100), own)
-            assert np.all(np.diff(value) != 0)
+            assert len(value) == len(own) if dense else np.all(np.diff(value) != 0)
             for bases in file.zooms():
                 *_, (start, end, last) = file.zoom_records(bases, name)
                 assert end == len(own) * 100

@@ -20,26 +20,33 @@ from regunits.track import Track
 _BIGWIG, _NAME_TREE, _BLOCK_TREE = 0x888FFC26, 0x78CA8C91, 0x2468ACE0  # magic numbers
 _HEADER, _ZOOM_HEADER, _TOTALS = map(struct.Struct, ("<IHHQQQHHQQIQ", "<IIQQ", "<Qdddd"))
 _ITEMS = 1024  # in a compressed block
+_STEPS = 8000  # bins in a block of fixed steps, which is then no larger than one of summaries
 _CHILDREN = 256  # of a tree's node
 _ZOOMS = [128 * 4**level for level in range(5)]  # bins that one summary spans
+
+_SECTION = struct.Struct("<IIIIIBBH")  # sequence, start, end, step, span, type, unused, items
+_RUNS, _FIXED_STEPS = 1, 3  # types of section
 
 _SPAN = [("start", "<u4"), ("end", "<u4")]
 _RUN = np.dtype([*_SPAN, ("value", "<f4")])
 _SUMMARY = np.dtype([("sequence", "<u4"), *_SPAN, ("bases", "<u4"), ("statistics", "<f4", 4)])
 _INDEX_ENTRY = np.dtype([("first", "<u4", 2), ("last", "<u4", 2), ("place", "<u8", 2)])
 
-Block = tuple[int, np.ndarray, bytes]  # its sequence, its items, and what precedes them
+Block = tuple[tuple[int, int], tuple[int, int], bytes]  # from and to (sequence, position); content
 
 
-def write_bigwig(track: Track, path: Path) -> None:
-    """Every bin gets a value, and each run of equal bins is one interval."""
+def write_bigwig(track: Track, path: Path, dense: bool = False) -> None:
+    """Every bin gets a value, and each run of equal bins is one interval.
+
+    `dense` suits tracks in which few bins equal the last: each is then stored by itself.
+    """
     zooms = list(_summaries(track))
     with path.open("wb") as file:
         totals = file.seek(_HEADER.size + len(zooms) * _ZOOM_HEADER.size)
         file.write(_TOTALS.pack(*_totals(zooms[-1])))
         names = file.tell()
         file.write(_name_tree(track.genome.sizes, names))
-        data = _write_indexed(file, _run_blocks(track))
+        data = _write_indexed(file, _step_blocks(track) if dense else _run_blocks(track))
         places = [_write_indexed(file, _summary_blocks(zoom), len(zoom)) for zoom in zooms]
         file.write(struct.pack("<I", _BIGWIG))
         file.seek(0)
@@ -59,8 +66,19 @@ def _run_blocks(track: Track) -> Iterator[Block]:
         runs["start"], runs["end"] = edges[:-1] * track.bin_size, edges[1:] * track.bin_size
         runs["value"] = values[edges[:-1]] * track.scale
         for part in _parts(runs, _ITEMS):
-            span = part["start"][0], part["end"][-1]
-            yield sequence, part, struct.pack("<IIIIIBBH", sequence, *span, 0, 0, 1, 0, len(part))
+            start, end = part["start"][0], part["end"][-1]
+            heading = _SECTION.pack(sequence, start, end, 0, 0, _RUNS, 0, len(part))
+            yield (sequence, start), (sequence, end), heading + part.tobytes()
+
+
+def _step_blocks(track: Track) -> Iterator[Block]:
+    size = track.bin_size
+    for sequence, (first, stop) in enumerate(pairwise(track.genome.offsets(size))):
+        for i, part in enumerate(_parts(track.values[first:stop], _STEPS)):
+            start, end = i * _STEPS * size, (i * _STEPS + len(part)) * size
+            heading = _SECTION.pack(sequence, start, end, size, size, _FIXED_STEPS, 0, len(part))
+            values = (part * np.float32(track.scale)).astype("<f4", copy=False)
+            yield (sequence, start), (sequence, end), heading + values.tobytes()
 
 
 def _summaries(track: Track) -> Iterator[np.ndarray]:
@@ -114,18 +132,18 @@ def _totals(zoom: np.ndarray) -> tuple[float, ...]:
 
 
 def _summary_blocks(zoom: np.ndarray) -> Iterator[Block]:
-    return ((part["sequence"][0], part, b"") for part in _parts(zoom, _ITEMS))
+    for part in _parts(zoom, _ITEMS):
+        first, last = part[0], part[-1]
+        yield (first["sequence"], first["start"]), (last["sequence"], last["end"]), part.tobytes()
 
 
 def _write_indexed(file: BinaryIO, blocks: Iterator[Block], count: int = 0) -> tuple[int, int]:
     """Where the blocks and their index begin. They start with `count`, or else their number."""
     data, entries = file.tell(), []
     file.seek(data + (4 if count else 8))
-    for sequence, items, heading in blocks:
-        packed = deflate.zlib_compress(heading + items.tobytes(), 1)
-        last = sequence if heading else items["sequence"][-1]
-        span = (sequence, items["start"][0]), (last, items["end"][-1])
-        entries.append((*span, (file.tell(), len(packed))))
+    for first, last, content in blocks:
+        packed = deflate.zlib_compress(content, 1)
+        entries.append((first, last, (file.tell(), len(packed))))
         file.write(packed)
     index, leaves = file.tell(), np.array(entries, _INDEX_ENTRY)
     file.seek(data)
