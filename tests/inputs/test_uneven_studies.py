@@ -106,6 +106,18 @@ def test_a_draft_genome_with_odd_names_and_tiny_scaffolds(tracks, clean, tmp_pat
         assert set(read(outdir / table)["chrom"]) == {"007", "NA"}
 
 
+@pytest.mark.parametrize("assay", ["H3K27ac", "DNase"])
+def test_one_mark_and_a_promoter_mark_per_condition_find_the_same(tracks, clean, tmp_path, assay):
+    own = tracks.query("mark == 'H3K27ac'").assign(mark=assay)
+    lent = tracks.query("mark == 'H3K4me3'").drop_duplicates("condition")
+    sheet = pd.concat([own, lent.assign(sample=lent["condition"])])
+    outdir = run_sheet(sheet, tmp_path, gtf=GENES["gtf"])
+    assert share_found(calls(clean), calls(outdir)) > (0.9 if assay == "H3K27ac" else 0.8)
+    assert share_found(calls(outdir), calls(clean)) > 0.8
+    assert tuple(read(outdir / "dynamics/normalisation.tsv")["sample"]) == SAMPLES
+    assert read(outdir / "qc/findings.tsv").empty
+
+
 def test_without_controls_the_report_says_so(tracks, clean, tmp_path):
     outdir = run_sheet(tracks.drop(columns="control"), tmp_path)
     assert_nearly_the_same(calls(outdir), calls(clean))
