@@ -72,6 +72,11 @@ class CountModel:
         )
 
     @property
+    def scale(self) -> np.ndarray:
+        """What a unit of activity gives, but never so little that strays look like signal."""
+        return np.maximum(self.bias, _LEAST_BIAS) * self.efficiency.astype(np.float32)
+
+    @property
     def signal(self) -> np.ndarray:
         """Efficiency × activity: the counts above the background, without the bias."""
         return (self.counts - self.noise) / np.maximum(self.bias, _LEAST_BIAS)

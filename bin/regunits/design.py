@@ -37,11 +37,6 @@ class Design:
         """Samples × levels: whether the sample is of that condition."""
         return _indicators(self.conditions).astype(bool)
 
-    @property
-    def blocks(self) -> list[str] | None:
-        """The labels of the first covariate that has labels, such as the donor."""
-        return next((v.tolist() for v in self.covariates.values() if not is_quantity(v)), None)
-
     def of(self, samples: Iterable[str]) -> "Design":
         """The design of these samples, in their order."""
         row_of = {name: row for row, name in enumerate(self.samples)}

@@ -68,7 +68,7 @@ def test_a_named_batch_is_no_swap():
 
 def test_the_finding_names_both_readings_of_two_against_two():
     with findings.collected() as found:
-        note_swaps(study(2)[[2, 1, 0, 3]], ["a1", "a2", "b1", "b2"], labels(2))
+        note_swaps(study(2)[[2, 1, 0, 3]], Design(["a1", "a2", "b1", "b2"], labels(2)))
     [(kind, subject, message)] = found
     assert (kind, subject) == ("swap", "a1, b1, a2, b2")
     assert "a1 and b1 (or else a2 and b2)" in message

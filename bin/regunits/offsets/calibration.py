@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,16 +17,28 @@ from regunits.offsets.shifts import Shifts
 from regunits.offsets.windows import Windows
 
 _LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
+_HELD_BYTES = 400_000_000  # 75 libraries of a mammal; further ones are read a second time
+_MOST_PEAKS = 50_000  # a limit of memory
 _WEAKEST, _LEAST_ROWS = 0.2, 500  # chosen by judgement
 
 
-@dataclass(frozen=True)
 class Libraries:
-    """Fragments per window: of a sample by its number, and of all ChIPs together."""
+    """The ChIPs of a study as fragments per window, read one at a time by `read(sample)`."""
 
-    chip: Callable[[int], np.ndarray]
-    control: Callable[[int], np.ndarray | None]
-    total: np.ndarray
+    def __init__(self, read: Callable[[int], np.ndarray], samples: int) -> None:
+        self._read, self._held, self.total = read, [], np.zeros(0, np.float32)
+        for sample in range(samples):
+            windows = read(sample)
+            self.total = self.total + windows if sample else windows
+            if (sample + 1) * windows.nbytes <= _HELD_BYTES:
+                self._held.append(windows)
+
+    def __getitem__(self, sample: int) -> np.ndarray:
+        return self._held[sample] if sample < len(self._held) else self._read(sample)
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows.of(self.total)
 
 
 @dataclass(frozen=True)
@@ -53,16 +66,18 @@ def calibrate_reads(
     first: np.ndarray,
     stop: np.ndarray,
     libraries: Libraries,
+    control: Callable[[int], np.ndarray | None],
     promoters: np.ndarray,
     gc_per_bin: np.ndarray | None,
     design: Design,
 ) -> tuple[CountModel, Background | None]:
     """`counts` is places × samples, and the places reach from bin `first` to bin `stop`.
 
-    `promoters` are the windows that hold steady when enhancers change wholesale.
+    `control(sample)` gives that control's fragments per window, if there is one. `promoters` are
+    the windows that hold steady when enhancers change wholesale.
     """
     total = libraries.total
-    windows, samples = Windows.of(total), len(design.samples)
+    windows, samples = libraries.windows, len(design.samples)
     if windows.quiet.sum() < _LEAST_WINDOWS:
         return CountModel.plain(counts, np.ones(samples)), None
     in_window, in_place = (np.full(n, gc.UNKNOWN, np.uint8) for n in (len(total), len(first)))
@@ -84,13 +99,13 @@ def calibrate_reads(
     curves, depth = np.empty((samples, gc.UNKNOWN + 1)), np.empty(samples)
     at_promoters = np.empty((len(promoters), samples), np.float32)
     for sample in range(samples):
-        fragments = libraries.chip(sample)
+        fragments = libraries[sample]
         at_promoters[:, sample], depth[sample] = (
             fragments[promoters],
             max(fragments.sum(dtype=float), 1),
         )
         curves[sample], in_chip[:, sample] = evened(fragments)
-        if (own := libraries.control(sample)) is not None:
+        if (own := control(sample)) is not None:
             in_control[:, sample] = evened(own)[1]
 
     found = Background(blocks, regional_levels(in_chip, in_control), curves)
@@ -100,6 +115,22 @@ def calibrate_reads(
     )
     efficiency = site_efficiency(_shared_signal(sites), _shared_signal(anchors), depth, design)
     return replace(sites, efficiency=efficiency), found
+
+
+def calibrate_peaks(
+    read: Callable[[int], np.ndarray], design: Design
+) -> tuple[np.ndarray, CountModel]:
+    """For a mark that has no sites: some of its enriched windows, and their model."""
+    if not design.samples:
+        return np.zeros(0, np.int64), CountModel.plain(np.zeros((0, 0)), np.zeros(0))
+    libraries = Libraries(read, len(design.samples))
+    peaks = np.flatnonzero(libraries.windows.enriched)
+    peaks = peaks[:: len(peaks) // _MOST_PEAKS + 1]
+    counts = np.column_stack([libraries[sample][peaks] for sample in range(len(design.samples))])
+    span = peaks * WINDOW, (peaks + 1) * WINDOW
+    return peaks, calibrate_reads(
+        counts, *span, libraries, lambda _: None, peaks[:0], None, design
+    )[0]
 
 
 def calibrate_table(counts: np.ndarray, content: np.ndarray | None, design: Design) -> CountModel:

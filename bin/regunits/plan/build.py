@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 # Each may use the products of those before it.
 PLANNERS = (
     *("regions", "samples", "genes", "counting", "quality", "spike_in", "enhancers", "dynamics"),
-    *("expression", "targets", "enrichment", "csre", "serna", "report"),
+    *("coverage", "expression", "targets", "enrichment", "csre", "serna", "report"),
 )
 ANALYSES = ("crup", "csre", "serna")
 _CITED_LIBRARIES = ("numpy", "numba", "pandas", "scipy", "scikit-learn", "pysam", "matplotlib")

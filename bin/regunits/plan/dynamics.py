@@ -8,6 +8,7 @@ from regunits.options.enhancers import PromoterZone
 from regunits.options.study import Scope
 from regunits.plan.enhancers import SITES, compared_mark, probability_of
 from regunits.plan.genes import GENES
+from regunits.plan.quality import assessment_of
 from regunits.plan.samples import MAX_CONDITIONS, compared_samples
 from regunits.plan.study import COMPARISONS, GENOME, SAMPLES, SPIKE_IN_LEVELS, Sample, Study
 from regunits.plan.task import File, Out, file_name
@@ -76,9 +77,7 @@ def _count(study: Study, samples: list[Sample]) -> None:
             controls={s.name: s.control_tracks().get(mark) for s in samples},
             promoter_tracks={s.name: s.tracks().get(PROMOTER) for s in samples if mark != PROMOTER},
             probability={s.name: study.product(probability_of(s.name)) for s in samples},
-            quality={
-                s.name: regions and study.product(f"scratch/quality/{s.name}.json") for s in samples
-            },
+            quality={s.name: regions and study.product(assessment_of(s.name)) for s in samples},
             spike_in=study.product(SPIKE_IN_LEVELS),
             **shared,
         )

@@ -7,9 +7,13 @@ from regunits.plan.task import File, Out
 _TABLES = ("libraries", "samples", "fingerprints", "correlation", "pca")
 
 
+def assessment_of(sample: str) -> File:
+    return File(f"scratch/quality/{sample}.json")
+
+
 def plan(study: Study) -> None:
     samples = [sample for sample in study.samples if sample.tracks()]
-    assessments = {s.name: File(f"scratch/quality/{s.name}.json") for s in samples}
+    assessments = {s.name: assessment_of(s.name) for s in samples}
     profiles = {s.name: File(f"scratch/quality/{s.name}.npz") for s in samples}
     for sample in samples:
         chip = sample.tracks()

@@ -14,7 +14,9 @@ from regunits.options.declare import parse_group
 from regunits.plan.task import FINDINGS, File, Out, Task, file_name, task
 
 Group = TypeVar("Group")
-Format = Literal["bam", "cram", "sam", "bigwig", "bedgraph", "track", "peaks", "binary", "contacts"]
+Format = Literal[
+    "bam", "cram", "sam", "fragments", "bigwig", "bedgraph", "track", "peaks", "binary", "contacts"
+]
 
 # Small tables that come with the plan.
 GENOME = File("pipeline_info/genome.sizes")  # see `read_genome`
@@ -23,7 +25,7 @@ COMPARISONS = File("pipeline_info/comparisons.tsv")  # first second
 SPIKE_IN_GENOME = File("pipeline_info/spike_in.sizes")
 LIBRARIES = File("pipeline_info/libraries.tsv")  # sample condition mark library control format
 PARAMETERS = File("pipeline_info/parameters.json")  # options, skipped parts, versions
-INPUT_FINDINGS = File("pipeline_info/input_findings.json")  # those of the checks
+INPUT_FINDINGS = File(f"{FINDINGS}check_inputs.json")  # those of the checks
 
 SPIKE_IN_LEVELS = File("scratch/spike_in.tsv")  # from `measure_spike_in`, for many planners
 

@@ -49,16 +49,10 @@ def mislabelled(counts: np.ndarray, design: Design) -> list[Swap]:
     return swaps
 
 
-def note_swaps(
-    counts: np.ndarray,
-    samples: Sequence[str],
-    conditions: Sequence[str],
-    blocks: Sequence[str] | None = None,
-) -> None:
+def note_swaps(counts: np.ndarray, design: Design) -> None:
     """Make a finding of each swap in a table of samples × sites."""
-    design = Design([*samples], [*conditions], {"block": np.array(blocks)} if blocks else {})
     for swap in mislabelled(counts, design):
-        note_swap([(samples[i], samples[j]) for i, j in swap], "the counts")
+        note_swap([(design.samples[i], design.samples[j]) for i, j in swap], "the counts")
 
 
 def note_swap(pairs: Sequence[tuple[str, str]], evidence: str) -> None:

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from regunits.marks import ACCESSIBILITY
+from regunits.marks import ACCESSIBILITY, OTHER_ACTIVE, REPRESSIVE, TRANSCRIBED
 from regunits.options.counting import Quality
 from regunits.quality import swaps
 from regunits.quality.coverage import Coverage, missing_shares
@@ -15,8 +15,8 @@ Verdict = Literal["passed", "failed", "swapped", "not judged"]
 UNUSABLE = ("failed", "swapped")
 
 # Other marks and factors may bind too few places for their absence to show.
-_PEAKED_MARKS = {*swaps.MARKS, *ACCESSIBILITY, "H3K4me2", "H3K9ac"}
-_BROAD_MARKS = {"H3K9me3", "H3K27me3", "H3K36me3"}
+_PEAKED_MARKS = {*swaps.MARKS, *ACCESSIBILITY, *OTHER_ACTIVE}
+_BROAD_MARKS = {*REPRESSIVE, TRANSCRIBED}
 
 # These were chosen on mouse stem cells, K562, GM12878 and MOLM-13.
 _MIN_WINDOWS = 250  # 500 kb; a smaller excerpt may hold no peak by chance

@@ -31,8 +31,6 @@ from regunits.steps import OPTIONAL, Output
 
 log = logging.getLogger(__name__)
 
-_CACHED_LIBRARIES = 64  # 5 MB each in a mammal; those of a larger study are read a second time
-
 
 def run(
     *,
@@ -105,24 +103,25 @@ def _count(
     counts, units = np.empty((len(parts), len(pools)), np.float32), np.empty(len(pools))
     if not pools:
         return CountModel.plain(counts, units), units
-    cached, total = {}, 0
-    for sample, pool in enumerate(tqdm(pools, "Counting", disable=None, leave=False)):
-        track = read_pooled(pool, genome)
+    progress = tqdm(None, "Counting", len(pools), disable=None, leave=False)
+
+    def count(sample: int) -> np.ndarray:
+        track = read_pooled(pools[sample], genome)
         coverage, raw = Coverage.of(track), sums(track.values)
-        units[sample], total = coverage.fragment, total + coverage.windows
+        units[sample] = coverage.fragment
         counts[:, sample] = (np.rint(raw) if coverage.counted else raw) / coverage.fragment
-        if sample < _CACHED_LIBRARIES:
-            cached[pool] = coverage.windows
+        progress.update(sample >= progress.n)
+        return coverage.windows
 
-    @lru_cache(maxsize=2)  # replicates often share a control
-    def windows(pool: tuple[Path, ...]) -> np.ndarray:
-        return cached[pool] if pool in cached else Coverage.of(read_pooled(pool, genome)).windows
+    @lru_cache(maxsize=1)  # replicates often share a control
+    def control(pool: tuple[Path, ...]) -> np.ndarray | None:
+        return Coverage.of(read_pooled(pool, genome)).windows if pool else None
 
-    def control(sample: int) -> np.ndarray | None:
-        return windows(controls[sample]) if controls[sample] else None
-
-    libraries = Libraries(lambda sample: windows(pools[sample]), control, np.asarray(total))
-    model, background = calibrate_reads(counts, first, stop, libraries, steady, gc, design)
+    with progress:
+        libraries = Libraries(count, len(pools))
+    model, background = calibrate_reads(
+        counts, first, stop, libraries, lambda sample: control(controls[sample]), steady, gc, design
+    )
     if background:
         note_copy_number(background, design, genome)
     return model, units

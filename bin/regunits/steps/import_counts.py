@@ -46,7 +46,7 @@ def run(
     content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
     model = calibrate_table(values[regions.index].astype(np.float32), content, design)
     some = model.counts[:: len(sites) // _ENOUGH_SITES + 1]
-    note_swaps(some.T, design.samples, design.conditions, design.blocks)
+    note_swaps(some.T, design)
     units, spike_in = np.ones(len(design.samples)), read_spike_in(samples, design)
     model, libraries = with_yardstick(model, units, spike_in, design)
     write_site_counts(SiteCounts(sites, np.arange(len(sites)), model, design, libraries), counts)
