@@ -17,6 +17,7 @@ AREAS = (
     "chain",
     "macs",
     "dynamics",
+    "flaws",
     "targets",
     "enrichment",
     "csre",

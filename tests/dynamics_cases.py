@@ -13,6 +13,7 @@ from regunits.intervals import overlaps
 from regunits.io.tables import read_table
 from regunits.io.tracks import write_track
 from regunits.simulate import assays
+from regunits.simulate.flaws import Score
 from regunits.simulate.landscape import plant
 from regunits.track import Track
 
@@ -80,12 +81,6 @@ class Parity:
         return sites.assign(
             start=sites["centre0"] - 500, end=sites["centre0"] + 500, active_in=names
         )
-
-
-@dataclass(frozen=True)
-class Score:
-    found: float  # share of the planted differences
-    false: float  # share of the calls that overlap none
 
 
 def score(calls, truth, conditions):

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from unittest.mock import patch
 
-import numpy as np
-
-from dynamics_cases import Outcome, Score
+from dynamics_cases import Outcome
 from regunits import findings
 from regunits.cli.run import run
-from regunits.intervals import overlaps
 from regunits.marks import ACTIVITY, CONTROL
 from regunits.simulate.flaws import FlawedStudy
 
@@ -19,13 +16,7 @@ class FlawedRun(Outcome):
     findings: dict[str, findings.Finding]
 
     def score(self, calls, wanted=None):
-        """`found` is a share of the `wanted` enhancers, which are by default the switched ones."""
-        levels = self.study.levels.to_numpy()
-        wanted = levels.min(axis=1) <= 0.1 if wanted is None else wanted
-        call, site = overlaps(calls, self.study.landscape.enhancers)
-        right = np.unique(call[np.ptp(levels, axis=1)[site] > 0])
-        found = wanted[np.unique(site)].sum() / max(wanted.sum(), 1)
-        return Score(found, 1 - len(right) / len(calls) if len(calls) else 0)
+        return self.study.score(calls, wanted)
 
     @property
     def changed(self):

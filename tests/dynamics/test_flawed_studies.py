@@ -40,7 +40,7 @@ def test_copy_number_is_no_change_and_hides_none(tmp_path, marks, ratios):
     study = FlawedStudy.of(Flaws(aneuploid=0.4, copy_ratios=ratios), 23, 60)
     run = analyse(tmp_path, study, marks)
     copies = study.copies[bin_ranges(study.landscape.enhancers, study.landscape.genome)[0]]
-    inside = (study.levels.min(axis=1).to_numpy() <= 0.1) & (copies != 1) & (copies > 0)
+    inside = study.switched & (copies != 1) & (copies > 0)
     assert run.score(run.changed, inside).found >= 0.8
     assert run.score(run.changed).false <= 0.08
     assert run.score(run.dynamic).false <= 0.05
@@ -122,6 +122,6 @@ def test_many_comparisons_keep_the_error_rate_and_find_the_profiles(tmp_path):
     assert run.score(run.changed).false <= 0.08
     assert run.score(run.changed).found >= 0.88
     call, site = overlaps(run.changed, study.landscape.enhancers)
-    switched = study.levels.min(axis=1).to_numpy()[site] <= 0.1
+    switched = study.switched[site]
     planted = study.landscape.enhancers["active_in"].str.replace(",", "+").to_numpy()[site]
     assert np.mean((run.changed["cluster"].to_numpy()[call] == planted)[switched]) >= 0.9

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from regunits.genome import BIN_SIZE, Genome
+from regunits.intervals import overlaps
 from regunits.io.tracks import write_track
 from regunits.marks import ACTIVITY, CONTROL
 from regunits.simulate import assays
@@ -17,8 +18,15 @@ from regunits.simulate.study import write_annotation
 from regunits.track import Track, narrow
 
 SPIKE_IN_SEQUENCE = "dm6_chr2L"
+_OFF = (0.02, 0.1)  # the activity that is left of an enhancer that is switched off
 _ARM = 30_000  # bins that gain or lose a copy together
 _GC_SPREAD, _MEAN_GC = 6, 42  # per cent
+
+
+@dataclass(frozen=True)
+class Score:
+    found: float  # share of the planted differences
+    false: float  # share of the calls that overlap none
 
 
 @dataclass(frozen=True)
@@ -65,7 +73,7 @@ class FlawedStudy:
         shape = len(sites), conditions
 
         on = np.array([[name in held.split(",") for name in names] for held in sites["active_in"]])
-        levels = np.where(on, 1, rng.uniform(0.02, 0.1, (len(sites), 1)))
+        levels = np.where(on, 1, rng.uniform(*_OFF, (len(sites), 1)))
         graded = np.flatnonzero(on.all(axis=1) & (rng.random(len(sites)) < flaws.graded))
         levels[graded, rng.integers(conditions, size=len(graded))] /= flaws.graded_fold
         levels[sites["chrom"] == SPIKE_IN_SEQUENCE] = 1
@@ -137,6 +145,18 @@ class FlawedStudy:
         if self.flaws.spike_in:
             kept[genome.offsets()[genome.index[SPIKE_IN_SEQUENCE]] :] = 1
         return kept
+
+    @property
+    def switched(self) -> np.ndarray:
+        return self.levels.min(axis=1).to_numpy() <= _OFF[1]
+
+    def score(self, calls: pd.DataFrame, wanted: np.ndarray | None = None) -> Score:
+        """Of the `wanted` enhancers, by default the switched ones. Any true change is no error."""
+        wanted = self.switched if wanted is None else wanted
+        call, site = overlaps(calls, self.landscape.enhancers)
+        right = np.unique(call[np.ptp(self.levels.to_numpy(), axis=1)[site] > 0])
+        found = wanted[np.unique(site)].sum() / max(wanted.sum(), 1)
+        return Score(found, 1 - len(right) / len(calls) if len(calls) else 0)
 
     def write(self, folder: Path, marks: Sequence[str] = (ACTIVITY, CONTROL)) -> dict[str, Path]:
         """Stored tracks and all that goes with them. Returns the options that name the files."""

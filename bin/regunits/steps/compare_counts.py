@@ -61,7 +61,7 @@ def run(
             fold_change[row], q_value[row] = result.log2_fold_change, result.q_value
             count_ratio[row] = ratio
             clearest.add(result)
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "log2_fold_change": fold_change,
         "log2_count_ratio": count_ratio,
         "q_value": q_value,

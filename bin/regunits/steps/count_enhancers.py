@@ -69,10 +69,9 @@ def run(
         raise InputError("Give --sites or --regions.")
 
     steady = _promoters([promoter_tracks.get(s) for s in design.samples], starts, listed, sequences)
-    pools = ([tuple(of.get(name, ())) for name in design.samples] for of in (tracks, controls))
-    model, units = _count(
-        parts, *pools, steady, read_track(gc).values if gc else None, design, sequences
-    )
+    pools, inputs = ([tuple(of.get(s, ())) for s in design.samples] for of in (tracks, controls))
+    content = read_track(gc).values if gc else None
+    model, units = _count(parts, pools, inputs, steady, content, design, sequences)
     model, libraries = with_yardstick(model, units, read_spike_in(spike_in, design), design)
 
     everyone = np.ones((len(design.samples), 1))
