@@ -125,3 +125,15 @@ def test_many_comparisons_keep_the_error_rate_and_find_the_profiles(tmp_path):
     switched = study.switched[site]
     planted = study.landscape.enhancers["active_in"].str.replace(",", "+").to_numpy()[site]
     assert np.mean((run.changed["cluster"].to_numpy()[call] == planted)[switched]) >= 0.9
+
+
+def test_a_file_that_was_cut_short_loses_no_enhancers(tmp_path):
+    class CutShort(FlawedStudy):
+        def library(self, sample, mark):
+            track = super().library(sample, mark)
+            track.values[250_000:] *= sample != "B_1"
+            return track
+
+    run = analyse(tmp_path, CutShort.of(Flaws(**NULL), 32, replicates=1), (ACTIVITY,))
+    assert len(run.changed) <= 1
+    assert run.findings["incomplete"].subject == "B_1"

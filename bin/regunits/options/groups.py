@@ -7,7 +7,7 @@ from regunits.options.declare import Option, options_of
 
 _MODULES = (
     *("study", "counting", "enhancers", "dynamics", "expression", "targets", "enrichment"),
-    *("csre", "serna"),
+    *("csre", "serna", "report"),
 )
 
 GROUPS: list[type] = [

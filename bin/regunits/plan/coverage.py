@@ -12,6 +12,11 @@ def coverage_of(condition: str, mark: str) -> File:
     return File(f"coverage/{file_name(condition)}.{file_name(mark)}.bw")
 
 
+def coverage_track_of(condition: str) -> File:
+    """The compared mark's, for the report."""
+    return File(f"scratch/coverage/{file_name(condition)}.npz")
+
+
 def plan(study: Study) -> None:
     if not study.product(SITE_COUNTS) or study.file("counts"):
         return
@@ -28,4 +33,9 @@ def plan(study: Study) -> None:
                 counts=SITE_COUNTS if mark == compared else None,
                 quality={s.name: assessment_of(s.name) for s in samples if mark != compared},
                 coverage={s.condition: Out(coverage_of(s.condition, mark)) for s in samples},
+                coverage_tracks={
+                    s.condition: Out(coverage_track_of(s.condition))
+                    for s in samples
+                    if mark == compared
+                },
             )

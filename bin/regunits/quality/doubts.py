@@ -47,7 +47,7 @@ def note_gaps(mark: str, filled: Mapping[str, np.ndarray]) -> None:
                 "incomplete",
                 sample,
                 f"{mark} of {sample} is empty over {share:.0%} of what the other samples cover, "
-                "so its enhancers there pass for lost. Is the file cut short?",
+                "so it tells nothing there. Is the file cut short?",
             )
 
 

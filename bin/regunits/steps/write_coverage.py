@@ -1,5 +1,6 @@
 """Write one mark's coverage for each condition, normalised so that they can be compared."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -15,13 +16,14 @@ from regunits.io.design import read_design
 from regunits.io.quality import read_failures
 from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_genome
-from regunits.io.tracks import read_pooled
+from regunits.io.tracks import read_pooled, write_track
 from regunits.offsets.calibration import calibrate_peaks
 from regunits.offsets.coverage import normalised_coverage
 from regunits.quality.coverage import Coverage
 from regunits.steps import OPTIONAL, Output
 from regunits.track import Track
 
+_STEPS = 20  # per fragment
 _Offsets = tuple[Design, np.ndarray, CountModel, np.ndarray]  # with each row's bin, and the units
 
 
@@ -34,6 +36,7 @@ def run(
     counts: Annotated[Path | None, "Sites × samples, if this is the mark that was counted"] = None,
     quality: Annotated[dict[str, Path], "A sample's assessment, if it is another mark", OPTIONAL],
     coverage: Annotated[dict[str, Output], "A condition's fragments per 100 bp, as bigWig"],
+    coverage_tracks: Annotated[dict[str, Output], "The same as a track"],
 ) -> None:
     sequences = read_genome(genome)
     if counts:
@@ -50,6 +53,14 @@ def run(
         )
         values = normalised_coverage(libraries, bins, model.scale[:, own], sequences.offsets()[-1])
         write_bigwig(Track(sequences, values, "signal"), path, dense=True)
+        if condition in coverage_tracks:
+            write_track(_in_steps(Track(sequences, values, "signal")), coverage_tracks[condition])
+
+
+def _in_steps(track: Track) -> Track:
+    """In half the bytes. Pile-ups are cut off."""
+    steps = np.minimum(track.values * np.float32(_STEPS) + np.float32(0.5), np.iinfo(np.uint16).max)
+    return replace(track, values=steps.astype(np.uint16), scale=1 / _STEPS)
 
 
 def _counted_offsets(counts: Path, genome: Genome) -> _Offsets:
