@@ -52,7 +52,7 @@ def test_coverage_is_alike_where_nothing_changes(counted, mark):
     sums = []
     for condition in "AB":
         with pybigtools.open(counted.folder / f"coverage/{condition}.{mark}.bw") as bigwig:
-            values = bigwig.values("chr1", 0, 12_000_000, missing=0)[::100]
+            values = bigwig.values("chr1", 0, 12_000_000, fillna=0)[::100]
         sums.append(values[starts[:, None] + np.arange(-6, 7)].sum(axis=1))
     for copies in (1, 3):
         ratios = (sums[1] / sums[0])[STUDY.copies[starts] == copies]

@@ -9,6 +9,7 @@ from regunits.marks import ACCESSIBILITY, PROMOTER
 from regunits.model import MAIN_MARKS, Model, model_marks, uses_genes
 from regunits.options.enhancers import Candidates, Peaks, PromoterZone
 from regunits.plan.genes import GENES
+from regunits.plan.quality import assessment_of
 from regunits.plan.sharing import USEFUL_MARKS, mark_to_compare, repeats, sources, with_lent
 from regunits.plan.study import GENOME, SPIKE_IN_LEVELS, Sample, Study
 from regunits.plan.task import File, Out
@@ -109,8 +110,8 @@ def _add_prediction(
         main_mark=next(iter(served)),
         normalised=File(normalised) if normalise else None,
         peak_heights=study.product(SPIKE_IN_LEVELS),
-        quality=_assessment(study, name),
-        lent_quality={mark: [_assessment(study, s) for s in own] for mark, own in lenders.items()},
+        quality=study.product(assessment_of(name)),
+        lent_quality={mark: [*map(assessment_of, own)] for mark, own in lenders.items()},
         genes=GENES if study.file("gtf") and uses_genes(served) else None,
         blacklist=study.file("blacklist"),
         probability=Out(probability_of(name)),
@@ -121,10 +122,6 @@ def _add_prediction(
         options=study.options(Peaks),
         zone=study.options(PromoterZone),
     )
-
-
-def _assessment(study: Study, sample: str) -> File | None:
-    return study.product(f"scratch/quality/{sample}.json")
 
 
 def _marks_for_all(study: Study, compared: list[Sample], main: str, given: Model | None) -> Sources:
