@@ -1,8 +1,13 @@
-"""Planted cell states, for the tests and benchmarks of super-enhancers."""
+"""Planted cell states, and runs on them, for the tests of super-enhancers."""
+
+import json
 
 import numpy as np
 import pandas as pd
 
+from regunits.cli.step import run_step
+from regunits.io.tables import read_table, write_table
+from regunits.plan.task import Task
 from regunits.serna.levels import common_floor, log_levels
 
 
@@ -49,3 +54,38 @@ def planted_table(states=3, replicates=2, **kwargs):
     table = pd.DataFrame(np.r_[strong.repeat(3, axis=0), weak], columns=names)
     table.insert(0, "id", [f"chr1:{start}-{start + 400}" for start in starts])
     return table
+
+
+def plan(folder, **settings):
+    words = [f"--{name}={value}" for name, value in settings.items()]
+    run_step("check_inputs", [*words, f"--plan={folder}/plan.json"])
+    return json.loads((folder / "plan.json").read_bytes())
+
+
+def analyse(folder, **settings):
+    """Run the tasks that super-enhancers need, and return a reader of the tables in `serna/`."""
+    planned = plan(folder, **settings)
+    for name, text in planned["files"].items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    needed, tasks = set(), []
+    for task in (Task(**task) for task in reversed(planned["tasks"])):
+        if task.id in ("serna", "super_enhancers") or needed.intersection(task.writes()):
+            needed.update(task.reads())
+            tasks.insert(0, task)
+    for task in tasks:
+        run_step(task.step, task.command(folder.joinpath))
+    return lambda name: read_table(folder / f"serna/{name}.tsv", ["super_in", "mixture"])
+
+
+def saved(table, path, header=True):
+    path.parent.mkdir(exist_ok=True)
+    write_table(table, path, header)
+    return path
+
+
+def sheet(folder, samples, **columns):
+    """`t0_1` is of the condition `t0`."""
+    conditions = [name.split("_")[0] for name in samples]
+    table = pd.DataFrame({"sample": samples, "condition": conditions, **columns})
+    return saved(table, folder / "sheet.tsv")

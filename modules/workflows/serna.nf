@@ -18,7 +18,7 @@ workflow SERNA {
     stitched = [STITCH_ENHANCERS.out.loci, STITCH_ENHANCERS.out.sample_table, STITCH_ENHANCERS.out.all_signal]
     FIND_CELL_STATES(ready('find_cell_states', plan, [stitched]))
     TRACE_MARKERS(ready('trace_markers', plan, [stitched, genes, expression]))
-    ENRICH_STATES(ready('enrich_states', plan, [STITCH_ENHANCERS.out.loci, FIND_CELL_STATES.out.state_loci, genes]))
+    ENRICH_STATES(ready('enrich_states', plan, [STITCH_ENHANCERS.out.loci, FIND_CELL_STATES.out.state_enhancers, genes]))
     CLASSIFY_CELL_TYPES(ready('classify_cell_types', plan, [stitched]))
 
     steps = [STITCH_ENHANCERS.out, FIND_CELL_STATES.out, TRACE_MARKERS.out, ENRICH_STATES.out, CLASSIFY_CELL_TYPES.out]

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from regunits.serna.loci import match_known, stitch, with_genes
+from regunits.serna.loci import at_start_sites, match_known, stitch, unshared_parts, with_genes
 
 
 def regions(*rows):
@@ -16,7 +16,7 @@ def genes_at(*rows):
 
 
 def ids(enhancers, genes=None):
-    return list(stitch(enhancers, np.ones((len(enhancers), 1)), 12_500, genes)[0]["id"])
+    return list(stitch(enhancers, 12_500, genes)[0]["id"])
 
 
 def test_midpoints_decide_not_edges():
@@ -46,14 +46,28 @@ def test_stitching_agrees_with_a_plain_loop_in_any_row_order():
         chrom, middle = enhancers[row][0], enhancers[row][1] + 150
         borders = [at for c, *span in genes if c == chrom for at in span]
         near = last and last[0] == chrom and middle - last[1] <= 12_500
-        if near and not any(last[1] < at <= middle for at in borders):
+        overlapping = near and middle - last[1] < 300
+        if overlapping or (near and not any(last[1] < at <= middle for at in borders)):
             expected[-1] = expected[-1] + values[row]
         else:
             expected.append(values[row])
         last = chrom, middle
-    loci, sums, bins = stitch(regions(*enhancers), values, 12_500, genes_at(*genes))
-    assert np.array_equal(sums, expected)
-    assert np.array_equal(bins, 3 * loci["enhancers"])
+    loci, members = stitch(regions(*enhancers), 12_500, genes_at(*genes))
+    assert np.array_equal(pd.DataFrame(values[members.row]).groupby(members.locus).sum(), expected)
+    assert np.array_equal(np.bincount(members.locus), loci["enhancers"])
+
+
+def test_overlapping_regions_share_a_locus_and_each_base_counts_once():
+    given = regions(("1", 500, 1500), ("1", 0, 1000), ("1", 0, 100), ("1", 0, 1000), ("2", 0, 9))
+    loci, members = stitch(given, 0, genes_at(("1", 700, 9000)))
+    assert list(loci["id"]) == ["1:0-1500", "2:0-9"]
+    assert list(unshared_parts(given.iloc[members.row])) == [1, 0, 0, 0.5, 1]
+
+
+def test_promoters_hold_a_start_site_or_are_centred_near_one():
+    given = regions(("1", 9000, 9100), ("1", 7000, 7100), ("1", 0, 10_001), ("2", 9000, 9100))
+    found = at_start_sites(given, regions(("1", 10_000, 10_001)), 2000)
+    assert list(found) == [True, False, True, False]
 
 
 def test_genes_within_5_kb_or_else_the_nearest():

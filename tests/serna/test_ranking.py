@@ -12,7 +12,7 @@ def test_the_cut_selects_the_regions_that_rose2_does(data):
     path = data / "serna/superenhancers/rose2_enhancer_table.chr22.txt"
     rose = pd.read_csv(path, sep="\t", comment="#")
     signal = (rose["rose2_case.bam"] - rose["rose2_control.bam"]).to_numpy()
-    loci, _ = rank_loci(signal[:, None].astype(np.float32), np.zeros(1), {"a": [0]}, 10)
+    loci = rank_loci(signal[:, None].astype(np.float32), np.zeros(1), {"a": [0]}, 10).of_loci()
     assert list(loci["is_super"]) == list(rose["isSuper"] == 1)
     assert loci["is_super"].sum() == 16
 
@@ -23,22 +23,32 @@ def test_the_turning_point_of_a_parabola_is_where_its_slope_is_the_mean():
 
 @pytest.mark.parametrize("signal", [[], [0, 0], [7.1], [0.3, 0.3, 0.3]])
 def test_a_flat_curve_has_no_super_enhancers(signal):
-    loci, _ = rank_loci(np.array(signal, np.float32)[:, None], np.zeros(1), {"a": [0]}, 10)
+    loci = rank_loci(np.array(signal, np.float32)[:, None], np.zeros(1), {"a": [0]}, 10).of_loci()
     assert not loci["is_super"].any()
 
 
 def test_a_locus_of_one_condition_is_not_averaged_away():
     signal = np.tile(np.r_[np.linspace(1, 10, 200), np.linspace(50, 300, 10)][:, None], 12)
     signal[0, 5] = 40
-    loci, cuts = rank_loci(signal, np.zeros(12), {f"c{i}": [i] for i in range(12)}, 10)
+    groups = {f"c{i}": [i] for i in range(12)}
+    ranking = rank_loci(signal, np.zeros(12), groups, 10)
+    loci, cuts = ranking.of_loci(), ranking.of_samples(groups)
     assert loci.loc[0, ["super_in", "strongest_in", "times_super"]].tolist() == ["c5", "c5", 1]
     assert list(cuts["super_enhancers"]) == [10] * 5 + [11] + [10] * 6
     assert loci.sort_values("rank")["is_super"].is_monotonic_decreasing
 
 
+def test_a_locus_is_strongest_where_its_signal_is_highest_whatever_the_cutoffs():
+    curve = np.r_[np.linspace(1, 10, 200), np.linspace(50, 300, 10)]
+    signal = np.column_stack([curve, 10 * curve])
+    signal[0] = 60, 80
+    locus = rank_loci(signal, np.zeros(2), {"a": [0], "b": [1]}, 10).of_loci().loc[0]
+    assert locus[["super_in", "strongest_in", "signal"]].tolist() == ["a", "b", 80]
+
+
 def test_a_few_reads_make_no_super_enhancer():
     reads = np.r_[np.ones(300), 3, 9, 10, 40][:, None]
-    loci, _ = rank_loci(reads * 50, np.array([50.0]), {"a": [0]}, 10)
+    loci = rank_loci(reads * 50, np.array([50.0]), {"a": [0]}, 10).of_loci()
     assert list(np.flatnonzero(loci["is_super"])) == [302, 303]
 
 

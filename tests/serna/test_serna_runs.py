@@ -1,55 +1,20 @@
 """The analysis as a whole: planned from options, and run without the rest of the pipeline."""
 
-import json
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
 
-from regunits.cli.step import run_step
 from regunits.errors import InputError
 from regunits.genome import Genome
-from regunits.io.tables import read_table, write_table
-from regunits.plan.task import Task
 from regunits.simulate.landscape import plant
 from regunits.simulate.study import write_study
-from serna_cases import planted_table
-
-
-def plan(folder, **settings):
-    words = [f"--{name}={value}" for name, value in settings.items()]
-    run_step("check_inputs", [*words, f"--plan={folder}/plan.json"])
-    return json.loads((folder / "plan.json").read_bytes())
-
-
-def analyse(folder, **settings):
-    """Run the planned tasks but the report, and return a reader of the tables in `serna/`."""
-    planned = plan(folder, **settings)
-    for name, text in planned["files"].items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
-    for task in (Task(**task) for task in planned["tasks"] if "report" not in task["step"]):
-        run_step(task.step, task.command(folder.joinpath))
-    return lambda name: read_table(folder / f"serna/{name}.tsv", ["super_in", "mixture"])
-
-
-def saved(table, path, header=True):
-    path.parent.mkdir(exist_ok=True)
-    write_table(table, path, header)
-    return path
-
-
-def sheet(folder, samples, condition=lambda name: name.split("_")[0]):
-    table = pd.DataFrame({"sample": samples, "condition": map(condition, samples)})
-    return saved(table, folder / "sheet.tsv")
+from serna_cases import analyse, plan, planted_table, saved, sheet
 
 
 def test_every_table_of_a_planted_time_course(tmp_path):
     table = planted_table(3, 3, mixture="linear")
     samples = [f"t{time}_{i}" for time in (0, 1, 3, 2) for i in (1, 2, 3)]
-    names, starts = [f"G{i}" for i in range(660)], 100_000 * np.arange(1, 661) + 11_000
+    names, starts = [f"G{i}" for i in range(660)], 100_000 * np.arange(1, 661) + 12_000
     genes = pd.DataFrame({"chrom": "1", "start": starts, "end": starts + 900, "name": names})
     loci = table[samples].groupby(np.r_[np.arange(60).repeat(3), 60:660]).sum()
     early = loci.index[(loci.iloc[:, :3].mean(axis=1) > 3 * loci.iloc[:, 3:].mean(axis=1))]
@@ -58,7 +23,7 @@ def test_every_table_of_a_planted_time_course(tmp_path):
     )
     (tmp_path / "markers.txt").write_text(f"g{early[0]}\tstem\nNOT_A_GENE\tstem\n")
     (tmp_path / "known.bed").write_text(
-        f"1\t{starts[early[0]] - 9000}\t{starts[early[0]]}\n1\t5\t9\n"
+        f"1\t{starts[early[0]] - 10_000}\t{starts[early[0]]}\n1\t5\t9\n"
     )
     result = analyse(
         tmp_path,
@@ -85,6 +50,9 @@ def test_every_table_of_a_planted_time_course(tmp_path):
     assert list(result("known_overlap")["super_enhancers"].notna()) == [False, True]
     assert list(result("signal")["id"]) == list(supers["id"])
     assert list(result("condition_states")["mixture"]) == ["", "", "2+3", ""]
+    specific = result("state_enhancers").query("state == 1")
+    assert set(specific["gene_name"]) >= {f"G{i}" for i in early if i < 60}
+    assert (specific["mean_t0"] > 1.5 * specific["mean_t1"]).all()
     assert result("gene_sets").iloc[0][["group", "id"]].tolist() == ["state_1", "early"]
     assert result("gene_sets")["q_value"][0] < 1e-6
     marker = result("markers").groupby("condition")[["expression", "signal"]].mean()
@@ -195,47 +163,6 @@ def test_h3k27ac_has_the_folder_serna_unless_there_is_enhancer_rna(tmp_path):
     assert folders(analyses="crup") == []
     with pytest.raises(InputError, match="nothing to start from"):
         folders(analyses="serna")
-
-
-def acetylation(folder, table, passed):
-    """Run both steps on counts as `count_enhancers` writes them."""
-    place = table["id"].str.extract(r"(?P<chrom>\w+):(?P<start>\d+)-(?P<end>\d+)")
-    failed = {name: np.nan for name in table.columns[1:] if name not in passed}
-    factors = pd.DataFrame({"sample": passed, "condition": [name[:2] for name in passed]})
-    factors = factors.assign(signal_per_fragment=1, background=0.1, efficiency=1)
-    inputs = {"acetylation": place.join(table).assign(**failed), "normalisation": factors}
-    words = [f"--{name}={saved(made, folder / name)}" for name, made in inputs.items()]
-    outputs = ("loci", "all_signal", "sample_table", "comparisons")
-    stitching = ["stitch_enhancers", *words, *(f"--{name}={folder / name}" for name in outputs)]
-    handed = {
-        "loci": "loci",
-        "signal": "all_signal",
-        "samples": "sample_table",
-        "sample_states": "states",
-    }
-    return stitching, ["find_cell_states", *(f"--{k}={folder / v}" for k, v in handed.items())]
-
-
-@pytest.mark.parametrize(("rows", "passed"), [(780, 6), (780, 5), (780, 1), (780, 0), (0, 6)])
-def test_h3k27ac_with_failed_samples_or_no_enhancers(tmp_path, rows, passed):
-    table = planted_table()[:rows]
-    for step, *words in acetylation(tmp_path, table, list(table.columns[1 : passed + 1])):
-        run_step(step, words)
-    assert len(read_table(tmp_path / "sample_table")) == passed
-    states = [1, 1, 2, 2, 3, 3][:passed] if rows and passed > 2 else []
-    assert list(read_table(tmp_path / "states")["state"])[:4] == states[:4]
-    assert read_table(tmp_path / "comparisons").empty == (not states)
-
-
-def test_h3k27ac_needs_no_slow_import(tmp_path):
-    table = planted_table()
-    script = f"""
-import sys
-from regunits.cli.step import run_step
-for step, *words in {acetylation(tmp_path, table, list(table.columns[1:]))}:
-    run_step(step, words)
-assert not {{"sklearn", "scipy.stats", "numba"}} & set(sys.modules)"""
-    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def cage_states(tmp_path, table):

@@ -7,16 +7,22 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.decomposition import NMF
 from sklearn.metrics import silhouette_score
 
+from regunits.design import Design
 from regunits.options.enrichment import GeneSets
 from regunits.options.serna import CellStates, Classification
 from regunits.serna.classification import compare_kinds
 from regunits.serna.clustering import cluster_samples
 from regunits.serna.functions import enriched_sets
 from regunits.serna.nmf import factorise, regress, silhouette
-from regunits.serna.states import find_states, mixtures, top_loci
+from regunits.serna.specific_loci import beyond_noise, leading_loci
+from regunits.serna.states import States, find_states, mixtures
 from serna_cases import planted_levels
 
 QUICK = CellStates(nmf_starts=20)
+
+
+def design(conditions, **covariates):
+    return Design([f"s{i}" for i in range(len(conditions))], list(map(str, conditions)), covariates)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -47,7 +53,7 @@ def test_silhouette_and_regression_agree_with_the_libraries():
 @pytest.mark.parametrize("case", [{}, {"loci": 60}, {"depth_range": 70}, {"fold": 3}])
 def test_planted_states_are_found_unaided_and_in_order(states, case):
     levels, groups = planted_levels(states, 3, seed=states, **case)
-    found = find_states(levels, groups, QUICK, seed=1)
+    found = find_states(levels, design(groups), QUICK, seed=1)
     assert found.shares.shape[1] == states
     assert list(found.shares.argmax(axis=1)) == list(groups)
 
@@ -55,35 +61,61 @@ def test_planted_states_are_found_unaided_and_in_order(states, case):
 @pytest.mark.parametrize("scale", ["linear", "log"])
 def test_a_time_point_between_two_states_is_a_mixture_not_a_state(scale):
     levels, groups = planted_levels(3, mixture=scale)
-    shares = find_states(levels, np.array([0, 1, 3, 2])[groups], QUICK, seed=1).shares
+    shares = find_states(levels, design(groups), QUICK, seed=1).shares
     assert mixtures(shares) == [""] * 6 + ["2+3"] * 2
     assert shares[-2:, 1:] == pytest.approx(np.full((2, 2), 0.5), abs=0.12)
 
 
-def test_states_are_numbered_by_time_not_by_column():
-    levels, groups = planted_levels(3)
-    assert list(find_states(levels, 2 - groups, QUICK, 1).shares.argmax(axis=1)) == list(2 - groups)
+def test_states_are_numbered_by_the_first_condition_that_they_lead():
+    levels, groups = planted_levels(3, 3)
+    order = [0, 3, 4, 6, 7, 8, 1, 2, 5]  # the first sample is not of its condition's state
+    shares = find_states(levels[:, order], design(np.arange(9) // 3), QUICK, 1).shares
+    assert list(shares.argmax(axis=1)) == list(np.array([2, 0, 1])[groups[order]])
+
+
+@pytest.mark.parametrize(("states", "donors"), [(2, 2), (2, 4), (3, 3), (1, 4)])
+def test_with_donors_the_states_are_the_conditions(states, donors):
+    conditions = max(states, 2)
+    levels, groups = planted_levels(states, donors * conditions // states, fold=3)
+    donor = np.tile(np.arange(donors), conditions)
+    levels = levels + np.random.default_rng(1).normal(0, 1.5, (len(levels), donors))[:, donor]
+    paired = design(np.arange(len(donor)) // donors, donor=donor.astype(str))
+    levels = paired.adjusted(levels)
+    found = find_states(levels - levels.min(), paired, QUICK, seed=1)
+    assert list(found.shares.argmax(axis=1)) == list(groups)
 
 
 def test_replicates_of_one_state_are_one_state():
     levels, _ = planted_levels(1, 8)
-    found = find_states(levels, np.arange(8) // 4, QUICK, seed=1)
+    found = find_states(levels, design(np.arange(8) // 4), QUICK, seed=1)
     assert found.shares.tolist() == [[1]] * 8
-    assert top_loci(found.levels, QUICK).empty
+    assert leading_loci(levels, found, 1.5).empty
 
 
 @pytest.mark.parametrize(("asked", "given"), [(1, 1), (2, 2), (4, 4), (6, 6), (50, 6)])
 def test_asked_states_are_given_or_capped_with_the_reason(asked, given):
     levels, groups = planted_levels(3)
-    found = find_states(levels, groups, CellStates(serna_states=asked), seed=1)
+    found = find_states(levels, design(groups), CellStates(serna_states=asked), seed=1)
     assert found.shares.shape[1] == given
     assert ("hold no more" in found.scan["reason"][given - 1]) == (asked > given)
 
 
 def test_top_loci_lead_every_other_state():
     levels = np.array([[5, 1, 1], [5, 5, 1], [1, 1, 4], [9, 1, 2], [1, 1.2, 1]])
-    top = top_loci(levels, QUICK)
-    assert top[["state", "rank", "locus"]].to_numpy().tolist() == [[1, 1, 3], [1, 2, 0], [3, 1, 2]]
+    top = leading_loci(levels, States(np.eye(3), np.eye(3), None), 1.5)
+    assert list(top["state"].items()) == [(3, 1), (0, 1), (2, 3)]
+
+
+def test_noise_makes_few_loci_specific():
+    rng, members = np.random.default_rng(0), np.eye(2).repeat(2, axis=0)
+    levels = rng.normal(5, 0.7, (2000, 4))
+    levels[:100, :2] += 4
+    states = States(members, members / 2, None)
+    leading = leading_loci(levels, states, 1.5)
+    specific = leading.index[beyond_noise(leading, levels, states, design([0, 0, 1, 1]))]
+    assert np.sum(leading.index >= 100) > 600
+    assert np.sum(specific >= 100) < 12
+    assert np.sum(specific < 100) > 95
 
 
 def test_genes_with_many_loci_do_not_pass_for_enrichment():

@@ -30,6 +30,9 @@ class SuperEnhancers:
     stitch_distance: int = option(
         12_500, "Enhancers whose midpoints are this close are stitched, in bp", minimum=0
     )
+    super_promoters: bool = option(
+        False, "Also stitch the elements within --promoter_distance of a start site of --gtf"
+    )
     proximal_distance: int = option(
         5_000, "Genes this close to a stitched locus are its proximal genes, in bp", minimum=0
     )
@@ -53,7 +56,7 @@ class CellStates:
     )
     serna_max_states: int = option(20, "Largest k that is considered", minimum=2, maximum=100)
     nmf_starts: int = option(200, "Seeded starts of the factorisation", minimum=1, maximum=10_000)
-    state_top_loci: int = option(200, "Most loci that are listed for a state", minimum=1)
+    state_top_loci: int = option(200, "Most super-enhancers listed for a state", minimum=1)
     state_min_fold: float = option(
         1.5, "Fold by which a listed locus exceeds its level in every other state", minimum=1
     )

@@ -32,11 +32,25 @@ PART = "Cell type-specific elements"
 MAX_CELL_MARKS = 4000
 MAX_MODELS = 1000
 
-_MATRIX, _PEAKS = "scratch/csre/matrix.npz", "scratch/csre/specific_peaks.tsv"
+ELEMENTS = File("csre/elements.tsv")
+ELEMENTS_BED = File("csre/elements.bed")
+STATES = File("csre/states.tsv")
+EMISSIONS = File("csre/emissions.tsv")
+MARKS = File("csre/marks.tsv")
+MODEL = File("csre/model.npz")
+MODEL_SELECTION = File("csre/model_selection.tsv")
+RECOVERY = File("csre/recovery.tsv")
+FEATURES = File("csre/features.tsv")
+TSS_DISTANCE = File("csre/tss_distance.tsv")
+PROXIMAL_GENES = File("csre/proximal_genes.tsv")
+EXPRESSION_SPECIFICITY = File("csre/expression.tsv")
+GENE_SETS = File("csre/gene_sets.tsv")
+PEAK_OVERLAP = File("csre/peak_overlap.tsv")
+_MATRIX, _PEAKS = File("scratch/csre/matrix.npz"), File("scratch/csre/specific_peaks.tsv")
 _SEGMENTATION = {
-    "elements": "csre/elements.bed",
-    "states": "csre/states.tsv",
-    "spans": "scratch/csre/spans.tsv",
+    "elements": ELEMENTS_BED,
+    "states": STATES,
+    "spans": File("scratch/csre/spans.tsv"),
 }
 
 Cells = dict[str, list[Sample]]
@@ -85,7 +99,7 @@ def _plan(study: Study, cells: Cells) -> None:
         leave_out=_incomplete_sequences(study, cells, held_out),
         blacklist=study.file("blacklist"),
         matrix=Out(_MATRIX),
-        marks=Out("csre/marks.tsv"),
+        marks=Out(MARKS),
         peaks=Out(_PEAKS),
         options=study.options(CsreContrast),
     )
@@ -93,13 +107,13 @@ def _plan(study: Study, cells: Cells) -> None:
     study.add(
         "segment_genome",
         "csre",
-        matrix=File(_MATRIX),
+        matrix=_MATRIX,
         models=models,
         samples=SAMPLES,
-        emissions=Out("csre/emissions.tsv"),
-        selection=Out("csre/model_selection.tsv"),
-        recovery=Out("csre/recovery.tsv") if len(models) > 1 else None,
-        model=Out("csre/model.npz"),
+        emissions=Out(EMISSIONS),
+        selection=Out(MODEL_SELECTION),
+        recovery=Out(RECOVERY) if len(models) > 1 else None,
+        model=Out(MODEL),
         options=study.options(CsreNaming),
         **{name: Out(path) for name, path in _SEGMENTATION.items()},
     )
@@ -238,7 +252,7 @@ def _train(study: Study, design: CsreDesign) -> list[File]:
         study.add(
             "train_hmm",
             name,
-            matrix=File(_MATRIX),
+            matrix=_MATRIX,
             states=states,
             restart=restart,
             seed=study.options(Scope).seed if restart else None,
@@ -249,17 +263,16 @@ def _train(study: Study, design: CsreDesign) -> list[File]:
 
 
 def _interpret(study: Study, has_held_out: bool) -> None:
-    shared = {name: File(path) for name, path in _SEGMENTATION.items()}
     seed = study.options(Scope).seed
     if has_held_out:
         study.add(
             "overlap_specific_peaks",
             "csre",
-            peaks=File(_PEAKS),
+            peaks=_PEAKS,
             seed=seed,
-            overlap=Out("csre/peak_overlap.tsv"),
+            overlap=Out(PEAK_OVERLAP),
             options=study.options(CsreShuffles),
-            **shared,
+            **_SEGMENTATION,
         )
     else:
         study.skip(
@@ -279,12 +292,12 @@ def _interpret(study: Study, has_held_out: bool) -> None:
         expression=expression,
         gene_sets=gene_sets,
         seed=seed,
-        features=Out("csre/features.tsv"),
-        distances=Out("csre/tss_distance.tsv"),
-        proximal=Out("csre/proximal_genes.tsv"),
-        specificity=expression and Out("csre/expression.tsv"),
-        enrichment=gene_sets and Out("csre/gene_sets.tsv"),
+        features=Out(FEATURES),
+        distances=Out(TSS_DISTANCE),
+        proximal=Out(PROXIMAL_GENES),
+        specificity=expression and Out(EXPRESSION_SPECIFICITY),
+        enrichment=gene_sets and Out(GENE_SETS),
         options=study.options(CsreGenes),
         set_options=study.options(GeneSets),
-        **shared,
+        **_SEGMENTATION,
     )

@@ -11,8 +11,8 @@ from sklearn.svm import SVC
 
 from regunits.options.serna import Classification
 
-LOCI = (5, 10, 20, 50, 100)
-MAX_PER_TYPE = 40  # an SVM's time grows faster than its samples, and large types would dominate
+LOCI = (5, 10, 20, 50, 100)  # drawn at a time
+MAX_PER_TYPE = 40  # samples; a limit of time, which also keeps large types from dominating
 QUARTILES = {"min": 0, "lower_quartile": 0.25, "median": 0.5, "upper_quartile": 0.75, "max": 1}
 COLUMNS = ["loci", "kind", "mean", *QUARTILES, "u", "p_value", "cell_types", "samples"]
 

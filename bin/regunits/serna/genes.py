@@ -9,7 +9,7 @@ from regunits.serna.samples import match_columns
 from regunits.statistics import standardised
 from regunits.targets.names import match_genes
 
-MIN_SAMPLES = 3
+MIN_SAMPLES = 3  # two always correlate perfectly
 MARKER_COLUMNS = ["gene_id", "gene_name", "group", "sample", "condition", "expression", "signal"]
 
 

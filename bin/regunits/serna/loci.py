@@ -1,12 +1,20 @@
 """Stitching enhancers into loci, and finding each locus's genes and known counterparts."""
 
 from os import PathLike
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from regunits.genome import BIN_SIZE, Genome
+from regunits.genome import Genome
 from regunits.intervals import nearest, overlaps
+
+
+class Members(NamedTuple):
+    """The stitched enhancers in genome order: each one's row, and the row of its locus."""
+
+    row: np.ndarray
+    locus: np.ndarray
 
 
 def extents(table: pd.DataFrame) -> Genome:
@@ -23,46 +31,60 @@ def respelled(
     return table.assign(chrom=[spellings.get(name, name) for name in table["chrom"].tolist()])
 
 
+def at_start_sites(enhancers: pd.DataFrame, starts: pd.DataFrame, distance: int) -> np.ndarray:
+    """Which enhancers hold a start site, or have their midpoint within `distance` of one."""
+    middle = (enhancers["start"] + enhancers["end"]) // 2
+    reach = enhancers[["chrom"]].assign(
+        start=np.minimum(enhancers["start"], middle - distance),
+        end=np.maximum(enhancers["end"], middle + distance + 1),
+    )
+    return np.isin(np.arange(len(enhancers)), overlaps(reach, starts)[0])
+
+
 def stitch(
-    enhancers: pd.DataFrame, values: np.ndarray, distance: int, genes: pd.DataFrame | None = None
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """Loci (`chrom start end id enhancers`), their sums of `values`, and their enhancers' bins.
+    enhancers: pd.DataFrame, distance: int, genes: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, Members]:
+    """Loci (`chrom start end id enhancers`) and their members, whose rows are the index labels.
 
     Neighbours are joined if their midpoints are at most `distance` apart and no gene starts or
-    ends between them. So a locus lies either within a gene or clear of it.
+    ends between them. So a locus lies either within a gene or clear of it. Enhancers that overlap
+    are always joined.
     """
-    rows = enhancers[["chrom", "start", "end"]].reset_index(drop=True)
-    rows["middle"] = (rows["start"] + rows["end"]) // 2
-    rows = rows.sort_values(["chrom", "middle", "start", "end"])
-    before = rows["middle"].shift(fill_value=0)
-    first = ~rows["chrom"].duplicated() | (rows["middle"] - before > distance)
-    first = first.to_numpy(copy=True)
-    if genes is not None:
-        gaps = rows.assign(start=before, end=rows["middle"])[~first]
-        first[np.flatnonzero(~first)[overlaps(gaps, _borders(genes))[0]]] = True
-    loci = rows.groupby(first.cumsum()).agg(
-        chrom=("chrom", "first"),
-        start=("start", "min"),
-        end=("end", "max"),
-        enhancers=("end", "size"),
+    rows = enhancers[["chrom", "start", "end"]].sort_values(
+        ["chrom", "start", "end"], key=lambda column: -column if column.name == "end" else column
     )
-    loci.insert(3, "id", [f"{c}:{s}-{e}" for c, s, e in loci.iloc[:, :3].itertuples(index=False)])
-    bins = np.bincount(first.cumsum() - 1, (rows["end"] - rows["start"]) / BIN_SIZE)
-    return loci.reset_index(drop=True), _sums(values, rows.index.to_numpy(), first), bins
+    middle = (rows["start"] + rows["end"]) // 2
+    before, new_sequence = _furthest_before(middle, rows["chrom"]), ~rows["chrom"].duplicated()
+    apart = (rows["start"] >= _furthest_before(rows["end"], rows["chrom"])).to_numpy()
+    first = (new_sequence | (middle - before > distance)).to_numpy() & apart
+    if genes is not None:
+        joined = np.flatnonzero(apart & ~first)
+        gaps = rows.assign(start=before, end=middle).iloc[joined]
+        first[joined[overlaps(gaps, _borders(genes))[0]]] = True
+    locus = first.cumsum() - 1
+    loci = rows[first].reset_index(drop=True)
+    loci["end"] = rows["end"].groupby(locus).max()
+    loci["id"] = [f"{c}:{s}-{e}" for c, s, e in zip(*loci.to_dict("list").values(), strict=True)]
+    return loci.assign(enhancers=np.bincount(locus)), Members(rows.index.to_numpy(), locus)
+
+
+def unshared_parts(enhancers: pd.DataFrame) -> np.ndarray:
+    """For enhancers in the order of `Members`: the part of each that no earlier one covers."""
+    start, end = enhancers["start"], enhancers["end"]
+    fresh = end - np.maximum(start, _furthest_before(end, enhancers["chrom"]))
+    return (fresh.clip(lower=0) / (end - start).clip(lower=1)).to_numpy()
+
+
+def _furthest_before(positions: pd.Series, chrom: pd.Series) -> pd.Series:
+    """The greatest position in the earlier rows of each row's sequence, or 0."""
+    reach = positions.groupby(chrom, sort=False).cummax()
+    return reach.shift(fill_value=0).where(chrom.duplicated(), 0)
 
 
 def _borders(genes: pd.DataFrame) -> pd.DataFrame:
     """The last base before each gene, and the last one in it."""
     ends = pd.concat([genes[["chrom", "end"]], genes[["chrom"]].assign(end=genes["start"])])
     return ends.assign(start=ends["end"] - 1)
-
-
-def _sums(values: np.ndarray, order: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """Without a sorted copy of `values`, which may fill much of the memory."""
-    sums = values[order[first]]
-    for locus, row in zip((first.cumsum() - 1)[~first], order[~first], strict=True):
-        sums[locus] += values[row]
-    return sums
 
 
 def _proximal_genes(loci: pd.DataFrame, genes: pd.DataFrame, distance: int) -> pd.DataFrame:
@@ -90,7 +112,7 @@ def with_genes(loci: pd.DataFrame, genes: pd.DataFrame, distance: int) -> pd.Dat
     """`loci` with `gene_id gene_name distance` of the nearest gene, and `proximal_genes`."""
     pairs = _proximal_genes(loci, genes, distance)
     listed: dict[int, list[str]] = {}
-    for locus, name in pairs[["locus", "gene_name"]].drop_duplicates().itertuples(index=False):
+    for locus, name in pairs[["locus", "gene_name"]].drop_duplicates().to_numpy().tolist():
         listed.setdefault(locus, []).append(name)
     closest = pairs.drop_duplicates("locus").set_index("locus").astype({"distance": "Int64"})
     return loci.join(closest).assign(

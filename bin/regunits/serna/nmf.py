@@ -11,12 +11,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+# Limits of time. With them the fit is as good as scikit-learn's: see benchmarks/serna.py.
 SPARE_RANK = 10  # singular vectors kept beyond the number of states
 MAX_SWEEPS = 300
 TOLERANCE = 1e-4  # a start ends when a sweep takes less than this share off its squared error
-SAME_FIT = 1.005  # squared errors within this factor of the least count as equally good
 FINAL_SWEEPS = 5
 _BATCH_CELLS = 100_000  # factor cells of starts that run together, to stay in the CPU's cache
+
+SAME_FIT = 1.005  # squared errors within this factor count as equally good; chosen by judgement
 _TINY = 1e-12
 
 

@@ -1,10 +1,13 @@
 """Ranking stitched loci by signal, and the cut at the turning point of that curve."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import fminbound
 
-MAX_LISTED = 100  # groups; the names of an atlas's samples would swamp the table
+from regunits.serna.samples import MAX_LISTED
 
 
 def turning_point(signal: np.ndarray) -> float:
@@ -25,39 +28,68 @@ def turning_point(signal: np.ndarray) -> float:
     return float(curve[int(fminbound(points_below, 1, len(curve), xtol=2**-13)) - 1])
 
 
+@dataclass(frozen=True)
+class Ranking:
+    """Each group of samples has a curve and a cut-off of its own."""
+
+    groups: list[str]
+    cutoffs: np.ndarray
+    scores: np.ndarray  # groups × loci: the signal over the cut-off
+    strongest: np.ndarray  # per locus, the group with the highest mean signal
+    signal: np.ndarray  # that mean
+
+    @cached_property
+    def is_super(self) -> np.ndarray:
+        return (self.scores > 1).any(axis=0)
+
+    def score_in(self, group: str) -> np.ndarray:
+        return self.scores[self.groups.index(group)]
+
+    def of_loci(self) -> pd.DataFrame:
+        """`rank is_super score signal strongest_in super_in times_super`, by the best score."""
+        names, called = np.array(self.groups, object), self.scores > 1
+        score, super_in = self.scores.max(axis=0), np.full(len(self.signal), "", object)
+        if len(names) <= MAX_LISTED:
+            super_in[self.is_super] = [",".join(names[row]) for row in called.T[self.is_super]]
+        return pd.DataFrame(
+            {
+                "rank": np.argsort(np.argsort(-score, kind="stable")) + 1,
+                "is_super": self.is_super,
+                "score": score,
+                "signal": self.signal,
+                "strongest_in": np.where(self.signal > 0, names[self.strongest], ""),
+                "super_in": super_in,
+                "times_super": called.sum(axis=0),
+            }
+        )
+
+    def of_samples(self, groups: dict[str, list[int]]) -> pd.DataFrame:
+        """The `cutoff` and `super_enhancers` of each sample's group, indexed by its column."""
+        called = (self.scores > 1).sum(axis=1)
+        table = pd.DataFrame({"cutoff": self.cutoffs, "super_enhancers": called})
+        group = {column: i for i, columns in enumerate(groups.values()) for column in columns}
+        return table.iloc[list(group.values())].set_axis(list(group))
+
+
 def rank_loci(
     signal: np.ndarray, limits: np.ndarray, groups: dict[str, list[int]], min_reads: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Cut the curve of each group of columns in loci × samples, and rank by the best group.
+) -> Ranking:
+    """Cut the curve of each group of columns in loci × samples.
 
-    Returns, in the order of `signal`, `rank is_super score signal strongest_in super_in
-    times_super`, where `score` is the signal over the cut-off;
-    and by group, `cutoff super_enhancers`.
+    `limits` is what one read is worth in each sample, and a cut-off is at least `min_reads`.
     """
     if not groups:  # every sample has failed
         return rank_loci(np.zeros((len(signal), 1)), np.zeros(1), {"": [0]}, min_reads)
-    scores = np.zeros((len(groups), len(signal)), np.float32)
-    cutoffs = np.zeros(len(groups))
+    scores, cutoffs = np.zeros((len(groups), len(signal)), np.float32), np.zeros(len(groups))
+    strongest, highest = np.zeros(len(signal), int), np.zeros(len(signal), np.float32)
     for i, columns in enumerate(groups.values()):
-        mean, one_read = _pool(signal[:, columns], limits[columns])
-        cutoffs[i] = max(turning_point(mean), (min_reads - 0.5) * one_read)
-        scores[i] = mean / (cutoffs[i] or 1)
-    names, called = np.array(list(groups), object), scores > 1
-    best, score = scores.argmax(axis=0), scores.max(axis=0)
-    loci = pd.DataFrame(
-        {
-            "rank": np.argsort(np.argsort(-score, kind="stable")) + 1,
-            "is_super": score > 1,
-            "score": score,
-            "signal": score * cutoffs[best],
-            "strongest_in": np.where(score > 0, names[best], ""),
-            "super_in": [",".join(names[row]) for row in called.T]
-            if len(names) <= MAX_LISTED
-            else "",
-            "times_super": called.sum(axis=0),
-        }
-    )
-    return loci, pd.DataFrame({"cutoff": cutoffs, "super_enhancers": called.sum(axis=1)}, names)
+        own = signal[:, columns]
+        pooled, one_read = _pool(own, limits[columns])
+        cutoffs[i] = max(turning_point(pooled), (min_reads - 0.5) * one_read)
+        scores[i] = pooled / (cutoffs[i] or 1)
+        mean = own.mean(axis=1)
+        strongest[mean > highest], highest = i, np.maximum(highest, mean)
+    return Ranking(list(groups), cutoffs, scores, strongest, highest)
 
 
 def _pool(signal: np.ndarray, limits: np.ndarray) -> tuple[np.ndarray, float]:

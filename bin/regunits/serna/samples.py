@@ -1,17 +1,17 @@
-"""The samples of an enhancer table: their conditions, and their signal on one scale."""
+"""The samples of an enhancer table: their conditions and covariates."""
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from os import PathLike
 
 import numpy as np
 import pandas as pd
 
-from regunits.count_model import CountModel
+from regunits.design import Design, is_quantity
 from regunits.errors import InputError, a_few
 from regunits.sample_names import condition_of, match_samples
-from regunits.value_kinds import read_sizes
+
+MAX_LISTED = 100  # conditions that a table of loci names; those of an atlas would swamp it
 
 
 def match_columns(samples: Collection[str], columns: Sequence[str]) -> dict[str, int]:
@@ -58,40 +58,26 @@ def groups_of(samples: pd.DataFrame) -> dict[str, list[int]]:
     return groups
 
 
-@dataclass(frozen=True)
-class Scaling:
-    """How to put samples on one scale. Each array has a value per sample."""
+def condition_means(signal: np.ndarray, samples: pd.DataFrame) -> pd.DataFrame:
+    """`mean_<condition>` for each row of `signal`."""
+    groups = groups_of(samples)
+    named = [name for name in samples["condition"].unique() if name]
+    listed = named if len(named) <= MAX_LISTED else []
+    means = {f"mean_{name}": signal[:, groups[name]].mean(axis=1) for name in listed}
+    return pd.DataFrame(means, range(len(signal)))
 
-    unit: str  # of the result
-    factors: np.ndarray
-    limits: np.ndarray  # what one read is worth in the result, or 0 if that is unknown
-    counted: bool = True  # whether the values before scaling may be tested as counts
 
-    @classmethod
-    def of_counts(cls, counts: np.ndarray) -> "Scaling":
-        factors = 1e6 / np.maximum(counts.sum(axis=0, dtype=np.float64), 1e-6)
-        return cls("counts per million", factors, factors)
-
-    @classmethod
-    def of_normalised(cls, values: np.ndarray) -> "Scaling":
-        return cls("as given", np.ones(values.shape[1]), read_sizes(values), counted=False)
-
-    @classmethod
-    def of_chip(cls, chip: CountModel) -> "Scaling":
-        """For its normalised counts."""
-        limits = chip.efficiency.sum() / (len(chip.efficiency) * chip.efficiency)
-        return cls("normalised reads", np.ones(len(limits)), limits)
-
-    def model(self, sums: np.ndarray) -> CountModel:
-        """Of RNA. A few loci may hold most of its reads, and must not set the scale."""
-        peaks = self.signal(sums).max(axis=1)
-        usual = peaks <= np.quantile(peaks, 0.98)
-        return CountModel.plain(
-            sums, sums.sum(axis=0, dtype=np.float64, where=usual[:, None]) + 0.5
-        )
-
-    def signal(self, sums: np.ndarray) -> np.ndarray:
-        return sums * self.factors.astype(np.float32)
+def design_of(samples: pd.DataFrame, sheet: Design) -> Design:
+    """With the `sheet`'s covariates. A sample that lacks one gets the mean, or an empty label."""
+    covariates = {}
+    for name, values in sheet.covariates.items():
+        own = pd.Series(values, sheet.samples).reindex(samples["sample"])
+        if not is_quantity(values):
+            covariates[name] = own.fillna("").to_numpy(object)
+        elif own.notna().any():
+            covariates[name] = own.fillna(own.mean()).to_numpy(float)
+    groups = samples["condition"].where(samples["condition"] != "", samples["sample"])
+    return Design(samples["sample"].tolist(), groups.tolist(), covariates)
 
 
 def in_large_conditions(conditions: pd.Series, least: int) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Cell states: their number, their order in time, their share of each sample, and their loci."""
+"""Cell states: their number, their order in time, and their share of each sample."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from regunits.design import Design
 from regunits.options.serna import CellStates
 from regunits.serna.nmf import factorise, regress
 from regunits.serna.state_number import SCAN_COLUMNS, scan_states
 
+# All chosen by judgement.
 MIN_SAMPLES = 3
-LOCI_PER_STATE = 2
-SPARE_FACTORS = 3
+LOCI_PER_STATE = 2  # the fewest super-enhancers that a state needs
+SPARE_FACTORS = 3  # tried beyond --serna_states, in place of factors that lead nowhere
 PURITY_POWER = 4  # a sample that is half of a state weighs 1/16 of a pure one in its profile
 MIXED = 0.25  # the share from which a further state counts as part of a mixture
 
@@ -21,7 +23,7 @@ MIXED = 0.25  # the share from which a further state counts as part of a mixture
 @dataclass(frozen=True)
 class States:
     shares: np.ndarray  # samples × states; rows sum to 1
-    levels: np.ndarray  # loci × states: log2 levels in a sample that is purely of that state
+    purity: np.ndarray  # samples × states: each sample's weight in the state's profile
     scan: pd.DataFrame  # `states error_log error_linear supported chosen reason`
 
     @classmethod
@@ -42,16 +44,17 @@ def obstacle(levels: np.ndarray) -> str:
 
 def find_states(
     levels: np.ndarray,
-    times: np.ndarray,
+    design: Design,
     options: CellStates,
     seed: int,
     threads: int = 1,
     progress: Callable[[int], object] = lambda starts: None,
 ) -> States:
-    """Factorise log levels (loci × samples). `times` numbers each sample's condition, in order."""
+    """Factorise log levels (loci × samples). The design's conditions are in order of time."""
+    times = pd.factorize(np.array(design.conditions, object))[0]
     loci, samples = levels.shape
     most = min(max(options.serna_max_states, options.serna_states or 0), loci // LOCI_PER_STATE)
-    scan = scan_states(levels, min(most, samples), seed)
+    scan = scan_states(levels, design, min(most, samples), seed)
     states, reason = _number(scan, options.serna_states, len(set(times)) < samples, levels.shape)
 
     def fit(factors: int) -> np.ndarray:
@@ -61,11 +64,13 @@ def find_states(
         shares = _exactly(states, fit, len(scan))
     elif (shares := _leading(fit(states))).shape[1] < states:
         reason = f"of the {states} factors that the data support, these lead in some sample"
-    fractions, profiles = _mix(levels, shares)
+    purity = (shares + 1e-6) ** PURITY_POWER
+    purity /= purity.sum(axis=0)
+    fractions = _mix(levels, purity)
     order = _order_in_time(fractions, times)
     chosen = scan["states"] == len(order)
     scan = scan.assign(chosen=chosen, reason=np.where(chosen, reason, ""))
-    return States(fractions[:, order], profiles[:, order], scan)
+    return States(fractions[:, order], purity[:, order], scan)
 
 
 def _leading(shares: np.ndarray) -> np.ndarray:
@@ -81,18 +86,15 @@ def _exactly(states: int, fit: Callable[[int], np.ndarray], most: int) -> np.nda
     return next((shares for shares in leading if shares.shape[1] == states), plain)
 
 
-def _mix(levels: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample as a mixture of the states, and each state's log2 levels.
+def _mix(levels: np.ndarray, purity: np.ndarray) -> np.ndarray:
+    """Each sample as a mixture of the states.
 
     A state's profile is the mean of its purest samples. Mixtures are fitted on the linear scale,
     on which cells add up: in logarithms, a fifth of foreign cells can outweigh all the rest.
     """
-    peak = levels.max(axis=1, keepdims=True)
-    linear = np.exp2(levels - peak)  # all loci count alike
-    purity = (shares + 1e-6) ** PURITY_POWER
-    profiles = linear @ (purity / purity.sum(axis=0)).astype(linear.dtype)
-    weights = regress(linear, profiles.T.astype(np.float64)).T
-    return weights / weights.sum(axis=1, keepdims=True), np.log2(profiles) + peak
+    linear = np.exp2(levels - levels.max(axis=1, keepdims=True))  # all loci count alike
+    weights = regress(linear, (linear @ purity.astype(linear.dtype)).T.astype(np.float64)).T
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def _number(
@@ -130,19 +132,3 @@ def mixtures(shares: np.ndarray) -> list[str]:
     """`2+3` for each row that is made up of those states; empty where one state is alone."""
     parts = (np.flatnonzero(row >= MIXED) + 1 for row in shares)
     return ["+".join(map(str, states)) if len(states) > 1 else "" for states in parts]
-
-
-def top_loci(levels: np.ndarray, options: CellStates) -> pd.DataFrame:
-    """`state rank locus level log2_fold`: loci by their lead over the next highest state."""
-    ordered = np.sort(levels, axis=1)
-    table = pd.DataFrame({"locus": np.arange(len(levels))})
-    if levels.shape[1] < 2:
-        return table[:0].assign(state=0, rank=0, level=0.0, log2_fold=0.0)
-    table = table.assign(
-        state=levels.argmax(axis=1) + 1,
-        level=ordered[:, -1],
-        log2_fold=ordered[:, -1] - ordered[:, -2],
-    ).sort_values(["state", "log2_fold", "locus"], ascending=[True, False, True])
-    table["rank"] = table.groupby("state").cumcount() + 1
-    strong = table["log2_fold"] >= np.log2(options.state_min_fold)
-    return table[strong & (table["rank"] <= options.state_top_loci)]

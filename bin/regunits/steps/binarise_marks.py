@@ -22,16 +22,20 @@ from regunits.io.sheet import canonical_mark
 from regunits.io.tables import read_genome
 from regunits.io.tracks import read_pooled, read_track_header
 from regunits.options.csre import CsreCalling
-from regunits.steps import Output
+from regunits.steps import OPTIONAL, Output
 
 
 def run(
     *,
     genome: Annotated[Path, "Sequence names and lengths"],
-    tracks: Annotated[dict[str, list[Path]], "A track of reads or signal, named SAMPLE/MARK"],
-    peaks: Annotated[dict[str, list[Path]], "A peak file, named by its mark"],
-    binary: Annotated[list[Path], "A ChromHMM binary file"],
-    quality: Annotated[dict[str, Path], "A sample's quality, to leave out its failed marks"],
+    tracks: Annotated[
+        dict[str, list[Path]], "A track of reads or signal, named SAMPLE/MARK", OPTIONAL
+    ],
+    peaks: Annotated[dict[str, list[Path]], "A peak file, named by its mark", OPTIONAL],
+    binary: Annotated[list[Path], "A ChromHMM binary file", OPTIONAL],
+    quality: Annotated[
+        dict[str, Path], "A sample's quality, to leave out its failed marks", OPTIONAL
+    ],
     blacklist: Annotated[Path | None, "Regions to leave out"] = None,
     calls: Annotated[Output, "The calls of every mark"],
     options: CsreCalling,

@@ -1,4 +1,4 @@
-"""Find gene sets that are over-represented among the genes of each cell state's top loci."""
+"""Find gene sets that are over-represented near each cell state's specific loci."""
 
 import logging
 from pathlib import Path
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 def run(
     *,
     loci: Annotated[Path, "Stitched loci, from `stitch_enhancers`; their genes are the background"],
-    state_loci: Annotated[Path, "Top loci, from `find_cell_states`"],
+    state_loci: Annotated[Path, "Each state's specific loci, from `find_cell_states`"],
     genes: Annotated[Path, "Gene annotation"],
     gene_sets: Annotated[Path, "Gene sets as GMT"],
     enrichment: Annotated[Output, "A row per state and gene set"],

@@ -17,7 +17,7 @@ from regunits.io.csre import read_calls, read_calls_header, write_observations
 from regunits.io.regions import read_mask
 from regunits.io.tables import read_genome, write_table
 from regunits.options.csre import CsreContrast
-from regunits.steps import Output
+from regunits.steps import OPTIONAL, Output
 
 log = logging.getLogger(__name__)
 
@@ -30,8 +30,8 @@ def run(
     genome: Annotated[Path, "Sequence names and lengths"],
     calls: Annotated[dict[str, Path], "A cell type's calls, from binarise_marks"],
     max_cells: Annotated[int, "The most cell types that a specific mark may be in"],
-    held_out: Annotated[list[str], "A mark that stays out of the matrix"],
-    leave_out: Annotated[list[str], "A sequence that not every cell type has data for"],
+    held_out: Annotated[list[str], "A mark that stays out of the matrix", OPTIONAL],
+    leave_out: Annotated[list[str], "A sequence that not every cell type has data for", OPTIONAL],
     blacklist: Annotated[Path | None, "Regions to leave out"] = None,
     matrix: Annotated[Output, "The specificity matrix"],
     marks: Annotated[Output, "How each mark was called in each cell type, and how widely"],

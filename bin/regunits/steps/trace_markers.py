@@ -1,20 +1,18 @@
 """Follow marker genes over the samples: their expression, and the signal of their loci."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 import pandas as pd
 
 from regunits.errors import a_few
+from regunits.findings import note
 from regunits.io.erna import read_loci, read_signal
 from regunits.io.genes import read_genes
 from regunits.io.markers import read_markers
 from regunits.io.tables import read_table, write_table
 from regunits.serna.genes import expression_in, find_markers, trace_markers
 from regunits.steps import Output
-
-log = logging.getLogger(__name__)
 
 
 def run(
@@ -34,7 +32,8 @@ def run(
     listed = read_markers(marker_genes)
     found = find_markers(listed, known)
     if lost := list(listed["gene"].drop(found.index)):
-        log.warning("These marker genes are not among the study's genes: %s.", a_few(lost, 20))
+        message = f"These marker genes are not among the study's genes: {a_few(lost, 20)}."
+        note("unknown_gene", "--marker_genes", message)
     stitched = read_loci(loci)
     shared = expression_in(levels, table["sample"])
     write_table(trace_markers(found, table, shared, stitched, read_signal(signal)), markers)
