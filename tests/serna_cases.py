@@ -66,7 +66,7 @@ def analyse(folder, **settings):
     """Run the tasks that super-enhancers need, and return a reader of the tables in `serna/`."""
     planned = plan(folder, **settings)
     for name, text in planned["files"].items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8")
     needed, tasks = set(), []
     for task in (Task(**task) for task in reversed(planned["tasks"])):

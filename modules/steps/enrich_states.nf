@@ -1,4 +1,4 @@
-// Find gene sets that are over-represented among the genes of each cell state's top loci.
+// Find gene sets that are over-represented near each cell state's specific loci.
 // Written by `make generate`; do not edit.
 process ENRICH_STATES {
     tag "${meta.id}"
@@ -10,7 +10,7 @@ process ENRICH_STATES {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`; their genes are the background
-        path(state_loci, stageAs: 'in/state_loci/?/*'), // Top loci, from `find_cell_states`
+        path(state_loci, stageAs: 'in/state_loci/?/*'), // Each state's specific loci, from `find_cell_states`
         path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
         path(gene_sets, stageAs: 'in/gene_sets/?/*') // Gene sets as GMT
     )

@@ -11,7 +11,8 @@ process FIND_CELL_STATES {
         val(resume_key), // What else -resume must notice
         path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`
         path(samples, stageAs: 'in/samples/?/*'), // Its table of samples
-        path(signal, stageAs: 'in/signal/?/*') // Its array file of signals
+        path(signal, stageAs: 'in/signal/?/*'), // Its array file of signals
+        path(covariates, stageAs: 'in/covariates/?/*') // Table of sample, condition and covariates
     )
 
     output:
@@ -19,6 +20,7 @@ process FIND_CELL_STATES {
     tuple val(meta), path('out/condition_states/*/*'), emit: condition_states, optional: true // The same for each condition, in order of time
     tuple val(meta), path('out/state_scan/*/*'), emit: state_scan, optional: true // The evidence for each number of states
     tuple val(meta), path('out/state_loci/*/*'), emit: state_loci, optional: true // The super-enhancers that mark each state
+    tuple val(meta), path('out/state_enhancers/*/*'), emit: state_enhancers, optional: true // All loci that are specific to each state
     tuple val(meta), path('out/correlation/*/*'), emit: correlation, optional: true // Correlations between samples, in the order of the tree
     tuple val(meta), path('out/tree/*/*'), emit: tree, optional: true // Hierarchical clustering of the samples
     tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON

@@ -10,9 +10,9 @@ process STITCH_ENHANCERS {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(erna, stageAs: 'in/erna/?/*'), // Enhancer × sample expression table
-        path(acetylation, stageAs: 'in/acetylation/?/*'), // Sites × samples, in place of --erna
-        path(pairs, stageAs: 'in/pairs/?/*'), // Table of the conditions to compare in those
-        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition, for --erna
+        path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, in place of --erna
+        path(pairs, stageAs: 'in/pairs/?/*'), // Table of the conditions to compare (default: all)
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates, for --erna
         path(genome, stageAs: 'in/genome/?/*'), // Sequence sizes, whose spelling the results follow
         path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
         path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
@@ -23,6 +23,7 @@ process STITCH_ENHANCERS {
     output:
     tuple val(meta), path('out/loci/*/*'), emit: loci, optional: true // Every stitched locus, by rank
     tuple val(meta), path('out/bed/*/*'), emit: bed, optional: true // The super-enhancers as BED
+    tuple val(meta), path('out/browser_bed/*/*'), emit: browser_bed, optional: true // A copy, for a genome browser that needs distinct names
     tuple val(meta), path('out/signal/*/*'), emit: signal, optional: true // Normalised signal of super-enhancers × samples
     tuple val(meta), path('out/all_signal/*/*'), emit: all_signal, optional: true // The same of all loci, as an array file for later steps
     tuple val(meta), path('out/sample_table/*/*'), emit: sample_table, optional: true // Each sample's depth and cut-off
