@@ -1,5 +1,7 @@
 """The published tables, on odd designs and on real reads."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,6 +108,18 @@ def test_names_stay_text(tmp_path):
     assert set(outcome.dynamic.columns[len(COLUMNS) :]) == set(design)
     assert set(outcome.significant["comparison"]) == {'1 "µM"_vs_-/-'}
     assert set(outcome.table("qc/correlation")["other"]) == set(design)
+
+
+@pytest.mark.parametrize("genes", [False, True])
+def test_h3k27ac_alone_shows_the_enhancer_of_ephb2(tmp_path, data, genes):
+    rows = [f"c{n},c{n},H3K27ac,{data}/chip/mesc_chr4/Condition{n}.H3K27ac.bam\n" for n in (1, 2)]
+    (tmp_path / "sheet.csv").write_text("sample,condition,mark,file\n" + "".join(rows))
+    gtf = {"gtf": data / "annotation/mm10.refGene.txt.gz"} if genes else {}
+    with patch("regunits.plan.report.plan"):
+        run({"input": tmp_path / "sheet.csv", "analyses": "crup", **gtf}, tmp_path / "out")
+    changed = Outcome(tmp_path / "out").table("dynamics/changed_enhancers")
+    [there] = changed.query("start < 136777700 and end > 136776100").itertuples()
+    assert (there.cluster, there.dynamic, there.gene_name) == ("c2", True, "Ephb2" * genes)
 
 
 @pytest.mark.parametrize("published", [False, True])

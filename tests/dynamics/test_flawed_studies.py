@@ -13,7 +13,7 @@ NULL = {"switched": 0, "graded": 0}
 
 
 def test_a_decent_study_finds_its_changes_and_raises_nothing(tmp_path):
-    run = analyse(tmp_path, FlawedStudy.of(Flaws(), 21, 60), (*MARKS, CONTROL))
+    run = analyse(tmp_path, FlawedStudy.of(Flaws(), 21, 120), (*MARKS, CONTROL))
     changed, dynamic = run.score(run.changed), run.score(run.dynamic)
     assert changed.found >= 0.88
     assert changed.false <= 0.08

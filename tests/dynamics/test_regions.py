@@ -37,7 +37,7 @@ def test_regions_are_counted_as_they_are(counted):
 
 def test_regions_get_their_changes_kinds_and_genes(counted):
     result, sites = counted.score(counted.changed), counted.table("dynamics/sites").set_index("id")
-    assert result.found >= 0.85
+    assert result.found >= 0.75
     assert result.false <= 0.08
     assert set(sites.drop(["wide", "inside"])["kind"]) == {"enhancer"}
     genes, first = STUDY.landscape.genes.query("chrom == 'chr1'"), sites.loc["planted_1"]

@@ -6,7 +6,7 @@ import pandas as pd
 from regunits import intervals
 from regunits.genome import BIN_SIZE, Genome
 
-_PART_BINS = 16  # under a peak and a half; in more, a steady neighbour could hide a change
+_PART_BINS = 11  # the width of a peak; in more, a steady neighbour could hide a change
 
 
 def cut(table: pd.DataFrame, genome: Genome, most: int = _PART_BINS) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from regunits.offsets.copy_number import Blocks, Regional, regional_levels
 from regunits.offsets.efficiency import site_efficiency
 from regunits.offsets.shifts import Shifts
 from regunits.offsets.windows import Windows
+from regunits.statistics import size_factors
 
 _LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
 _HELD_BYTES = 400_000_000  # 75 libraries of a mammal; further ones are read a second time
@@ -135,7 +136,7 @@ def calibrate_peaks(
 
 def calibrate_table(counts: np.ndarray, content: np.ndarray | None, design: Design) -> CountModel:
     """A table shows no background, so only efficiency and, given GC `content`, its bias."""
-    depth = np.maximum(counts.sum(axis=0, dtype=float), 1)
+    depth = size_factors(counts[:: len(counts) // _MOST_PEAKS + 1])
     model = CountModel.plain(counts, depth)
     if content is not None:
         model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))

@@ -11,6 +11,7 @@ from regunits.offsets.shifts import Shifts
 
 # Chosen by judgement.
 _LEAST_SITES = 20  # to align libraries on
+_MANY_SITES = 200  # fewer may all lie in one domain and change together, so they count for less
 _PRIOR_PROMOTERS = 3  # the weight of the guess that libraries differ only in depth
 _BANDWIDTH = 0.15  # of the density of log ratios: about the noise of a strong site's
 _ENOUGH_SITES = 20_000  # for a median; more would only cost time
@@ -21,17 +22,15 @@ def site_efficiency(
 ) -> np.ndarray:
     """From the signal of sites × samples and of promoters × samples. There may be no promoters."""
     sites, promoters = (rows[:: len(rows) // _ENOUGH_SITES + 1] for rows in (sites, promoters))
-    anchors = (
-        promoters if len(promoters) or len(sites) < _LEAST_SITES else _stronger_half(sites, depth)
-    )
-    trust = len(anchors) / (len(anchors) + _PRIOR_PROMOTERS)
-    anchored = depth * (_median_ratios(anchors, depth) / depth) ** trust
+    trust = len(promoters) / (len(promoters) + _PRIOR_PROMOTERS)
+    anchored = depth * (_median_ratios(promoters, depth) / depth) ** trust
     efficiency = anchored.copy()
     if len(sites) >= _LEAST_SITES:
         for own in design.members.T:
             stronger = _stronger_half(sites[:, own], anchored[own])
             efficiency[own] = _median_ratios(stronger, anchored[own])
-        efficiency *= np.exp(design.members @ _commonest_ratios(design.means(sites / efficiency)))
+        levels = _commonest_ratios(design.means(sites / efficiency))
+        efficiency *= np.exp(design.members @ levels * min(len(sites) / _MANY_SITES, 1))
     if len(promoters):
         shifts = Shifts.of(np.log(anchored / efficiency), design)
         usual = int(np.argsort(shifts.mean)[len(shifts.mean) // 2])

@@ -39,7 +39,8 @@ def widened(mask: np.ndarray) -> np.ndarray:
 
 
 def running_median(values: np.ndarray, width: int) -> np.ndarray:
-    padded = np.pad(values, width // 2, "reflect")
+    """Beyond the ends lies the usual value, so that a bump there weighs no more than elsewhere."""
+    padded = np.pad(values, width // 2, "median")
     return np.sort(np.lib.stride_tricks.sliding_window_view(padded, width))[:, width // 2]
 
 
