@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from llvmlite import binding
 
 # These are not numba's public interface, which is why pyproject.toml bounds its version.
 from numba.core.caching import FunctionCache, UserWideCacheLocator
+from numba.core.runtime import rtsys
 
 from regunits.sources import LIBRARY, dependencies, digest
 
@@ -24,15 +26,22 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
     if _cache_folder():
         with suppress(RuntimeError):  # no folder can be made in it
-            compiled._cache = _OptionalCache(function)
+            compiled._cache = _Cache(function)
     return compiled
 
 
-class _OptionalCache(FunctionCache):
-    """On a full disk, kernels are compiled again by the next process."""
+class _Cache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first load its whole compiler, a third of a short step's time.
+
+        Compiled code needs only the runtime, and the seed that `hashing` registers.
+        """
+        import_module("numba.cpython.hashing")
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):
+        with suppress(OSError):  # on a full disk, the next process compiles it again
             super().save_overload(sig, data)
 
 

@@ -16,7 +16,9 @@ from regunits.jit import kernel
 def outer():
     return inner.constant()
 """
-INNER = "from regunits.jit import kernel\n\n@kernel\ndef constant():\n    return {}\n"
+INNER = "import numpy as np\nfrom regunits.jit import kernel\n@kernel\ndef constant(): return {}\n"
+# It allocates, calls BLAS, draws and hashes text.
+NEEDY = "int(np.ones(2) @ np.ones(2) + np.random.random() / 2) + 0 * hash(str(np.ones(1).size))"
 
 
 @pytest.fixture
@@ -57,6 +59,11 @@ def test_a_folder_that_others_can_write_is_not_used(run_copy, tmp_path):
 def test_kernels_run_without_a_folder(run_copy, tmp_path):
     (tmp_path / "file").touch()
     assert run_copy("first", 1, cache=tmp_path / "file") == (1, False)
+
+
+def test_a_loaded_kernel_finds_all_that_it_calls(run_copy):
+    assert run_copy("first", NEEDY) == (2, False)
+    assert run_copy("second", NEEDY) == (2, True)
 
 
 @pytest.mark.parametrize("size", [0, 2000])
