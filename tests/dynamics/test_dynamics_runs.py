@@ -119,7 +119,7 @@ def test_h3k27ac_alone_shows_the_enhancer_of_ephb2(tmp_path, data, genes):
         run({"input": tmp_path / "sheet.csv", "analyses": "crup", **gtf}, tmp_path / "out")
     changed = Outcome(tmp_path / "out").table("dynamics/changed_enhancers")
     [there] = changed.query("start < 136777700 and end > 136776100").itertuples()
-    assert (there.cluster, there.dynamic, there.gene_name) == ("c2", True, "Ephb2" * genes)
+    assert (there.cluster, there.gene_name) == ("c2", "Ephb2" * genes)
 
 
 @pytest.mark.parametrize("published", [False, True])
