@@ -6,7 +6,9 @@ import pandas as pd
 from regunits import intervals
 from regunits.genome import BIN_SIZE, Genome
 
-_PART_BINS = 11  # the width of a peak; in more, a steady neighbour could hide a change
+# One peak, as its summit wanders between samples; in more, a steady neighbour could hide a change.
+# Cutting at 11 bins, the width of a peak, found a fifth fewer changes in simulated paired studies.
+_PART_BINS = 17
 
 
 def cut(table: pd.DataFrame, genome: Genome, most: int = _PART_BINS) -> pd.DataFrame:
