@@ -11,6 +11,7 @@ from benchmarks.measure import Result
 AREAS = (
     "study",
     "genome",
+    "counts",
     "inputs",
     "reads",
     "enhancers",
@@ -37,10 +38,13 @@ def row(result: Result) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("areas", nargs="*", help=f"some of {', '.join(AREAS)} (default: all)")
-    for area in parser.parse_args().areas or AREAS:
+    parser.add_argument("--scratch", type=Path, help="a folder that keeps the simulated BAMs")
+    given = parser.parse_args()
+    for area in given.areas or AREAS:
         print(f"\n### {area}\n\n| {' | '.join(HEADER)} |\n{'|---' * len(HEADER)}|")
-        with TemporaryDirectory(prefix="regunits-benchmark-") as scratch:
-            for result in import_module(f"benchmarks.{area}").run(Path(scratch)):
+        with TemporaryDirectory(prefix="regunits-benchmark-") as temporary:
+            scratch = (given.scratch or Path(temporary)).absolute()
+            for result in import_module(f"benchmarks.{area}").run(scratch):
                 print(f"| {' | '.join(row(result))} |", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""A whole-genome time course from counts, task by task, and the count test beside edgeR."""
+"""A whole-genome time course from tracks, with every analysis, task by task."""
 
 import json
 from collections.abc import Iterator
@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.genome import MOUSE
-from benchmarks.measure import REGUNITS, Cost, Result, call, command
-from regunits.cli.outdir import prepare_outdir
-from regunits.dynamics.count_test import count_test
+from benchmarks.measure import REGUNITS, Cost, Result, command
 from regunits.io.sheet import COLUMNS
 from regunits.io.tracks import write_track
 from regunits.marks import CONTROL
@@ -20,28 +18,15 @@ from regunits.simulate.landscape import plant
 from regunits.simulate.study import write_annotation
 
 SEED = 828
-DYNAMICS = ("compare_conditions", "count_enhancers", "compare_counts", "cluster_enhancers")
-LINKS = ("transform_expression", "find_tads", "link_genes")
-QUALITY = ("assess_sample", "gather_quality")
-_EDGER = """
-y <- edgeR::DGEList(read.table(commandArgs(TRUE)), lib.size = rep(1e6, 4))
-design <- cbind(1, c(0, 0, 1, 1))
-fit <- edgeR::glmQLFit(edgeR::estimateDisp(y, design), design)
-result <- edgeR::glmQLFTest(fit)
-"""
 
 
 def run(scratch: Path) -> Iterator[Result]:
-    costs = _run_tasks(_simulate(scratch / "study"), scratch / "out")
-    yield Result(
-        "2.6 Gb, 8 conditions × 2 replicates: 28 pairs, clusters and links",
-        _total([cost for step in (*DYNAMICS, *LINKS) for cost in costs[step]]),
-        "predicting the 16 samples",
-        _total(costs["predict_enhancers"]),
-    )
-    for step in (*DYNAMICS, *QUALITY):
-        yield Result(f"`{step}` in that study", _total(costs[step]), note=f"{len(costs[step])} ×")
-    yield _count_test(scratch / "counts.txt")
+    costs = run_tasks(_simulate(scratch / "course"), scratch / "course/out")
+    note = f"report.html has {(scratch / 'course/out/report.html').stat().st_size / 1e6:.1f} MB"
+    work = "2.6 Gb, three marks, 8 conditions × 2, each task a process"
+    yield Result(work, _total([cost for own in costs.values() for cost in own]), note=note)
+    for step, own in costs.items():
+        yield Result(f"`{step}` in that study", _total(own), note=f"{len(own)} ×")
 
 
 def _simulate(folder: Path) -> dict[str, Path]:
@@ -62,33 +47,21 @@ def _simulate(folder: Path) -> dict[str, Path]:
     return {"input": folder / "samples.csv", **write_annotation(landscape, folder, SEED)}
 
 
-def _run_tasks(options: dict[str, Path], outdir: Path) -> dict[str, list[Cost]]:
+def run_tasks(options: dict[str, Path], outdir: Path) -> dict[str, list[Cost]]:
     """Each task as a process of its own, as under Nextflow."""
     words = (f"--{name}={value}" for name, value in options.items())
     planned = outdir.with_suffix(".json")
-    command(REGUNITS, "check_inputs", *words, "--analyses=crup", f"--plan={planned}")
+    costs = {"check_inputs": [command(REGUNITS, "check_inputs", *words, f"--plan={planned}")]}
     plan = json.loads(planned.read_bytes())
-    tasks = [Task(**task) for task in plan["tasks"]]
-    prepare_outdir(outdir, tasks, plan["files"])
-    costs: dict[str, list[Cost]] = {}
-    for task in tasks:
-        if task.step in ("read_genes", "predict_enhancers", *DYNAMICS, *LINKS, *QUALITY):
-            cost = command(REGUNITS, task.step, *task.command(outdir.joinpath))
-            costs.setdefault(task.step, []).append(cost)
+    for name, text in plan["files"].items():
+        (outdir / name).parent.mkdir(parents=True, exist_ok=True)
+        (outdir / name).write_text(text, "utf-8")
+    for task in (Task(**task) for task in plan["tasks"]):
+        cost = command(REGUNITS, task.step, *task.command(outdir.joinpath))
+        costs.setdefault(task.step, []).append(cost)
     return costs
 
 
 def _total(costs: list[Cost]) -> Cost:
     cpu, wall, memory = np.array([(cost.cpu, cost.wall, cost.memory) for cost in costs]).T
     return Cost(cpu.sum(), wall.sum(), memory.max())
-
-
-def _count_test(path: Path) -> Result:
-    rng = np.random.default_rng(SEED)
-    counts = rng.poisson(rng.lognormal(4, 1, (50_000, 1)) * rng.lognormal(0, 0.2, (50_000, 4)))
-    np.savetxt(path, counts, "%d")
-    ours = call(lambda: count_test(counts, np.ones(4), np.arange(4) > 1), repeats=3)
-    script = path.with_suffix(".R")
-    script.write_text(_EDGER)
-    work, note = "Count test of 50,000 enhancers, 2 against 2", "edgeR's time includes starting R"
-    return Result(work, ours, "edgeR glmQLFTest", command("Rscript", script, path), note)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from edger import edger
+from benchmarks.edger import edger
+from nextflow_runs import tool
 from regunits.count_model import CountModel
 from regunits.design import Comparison, Design
 from regunits.dynamics.count_test import CountComparison, compare, count_test, per_region
@@ -39,6 +40,7 @@ def test_without_replicates_it_is_conservative_but_sees_large_changes():
 
 def test_it_agrees_with_edger(tmp_path):
     counts, sizes, in_second, differs = simulate((2, 2), changed=0.2, features=4000)
+    tool("Rscript")
     theirs, _ = edger(tmp_path, counts, sizes, Design(list("abcd"), list("AABB")), B_VS_A)
     ours = count_test(counts, sizes, in_second)
     called, they_called = ours.q_value <= 0.05, theirs.q_value <= 0.05
@@ -95,6 +97,7 @@ def test_uneven_covariates_keep_the_level_and_agree_with_edger(tmp_path, covaria
     counts, sizes = confounding(design, 0.7, 1500), np.ones(10)
     [ours] = compare(CountModel.plain(counts, sizes), design, [B_VS_A], 0.3)
     assert 0.03 < np.mean(ours.p_value < 0.05) < 0.07
+    tool("Rscript")
     theirs, _ = edger(tmp_path, counts, sizes, design, B_VS_A)
     assert spearmanr(ours.p_value, theirs.p_value).statistic > 0.99
 

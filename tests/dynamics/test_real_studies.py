@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
+from benchmarks.edger import edger
 from dynamics_cases import Outcome
-from edger import edger
+from nextflow_runs import tool
 from regunits import findings
 from regunits.cli.run import run
 from regunits.design import Comparison
@@ -46,6 +47,7 @@ def test_paired_studies_rank_their_sites_as_edger_does(tmp_path, data, study):
     design = read_design(outcome.folder / "pipeline_info/samples.tsv")
     counts = outcome.table("dynamics/enhancer_counts")[design.samples].to_numpy()
     sizes = outcome.table("dynamics/normalisation")["efficiency"].to_numpy()
+    tool("Rscript")
     theirs, _ = edger(tmp_path, counts, sizes, design, pair)
     ours = outcome.table("dynamics/all_enhancers")
     assert design.covariates

@@ -11,6 +11,10 @@ def assessment_of(sample: str) -> File:
     return File(f"scratch/quality/{sample}.json")
 
 
+def quality_table(name: str) -> File:
+    return File(f"qc/{name}.tsv")
+
+
 def plan(study: Study) -> None:
     samples = [sample for sample in study.samples if sample.tracks()]
     assessments = {s.name: assessment_of(s.name) for s in samples}
@@ -36,6 +40,6 @@ def plan(study: Study) -> None:
             covariates=SAMPLES,
             assessments=assessments,
             profiles=profiles,
-            **{name: Out(f"qc/{name}.tsv") for name in _TABLES},
+            **{name: Out(quality_table(name)) for name in _TABLES},
             multiqc={name: Out(f"qc/regunits_{name}_mqc.json") for name in _TABLES},
         )

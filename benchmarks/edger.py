@@ -1,10 +1,11 @@
 """edgeR's quasi-likelihood test, as the reference for ours."""
 
 import subprocess
+from pathlib import Path
 
 import numpy as np
 
-from nextflow_runs import tool
+from regunits.design import Comparison, Design
 from regunits.dynamics.count_test import CountComparison
 
 _SCRIPT = """
@@ -21,7 +22,9 @@ cat(seconds[["user.self"]] + seconds[["sys.self"]])
 """
 
 
-def edger(folder, counts, sizes, design, comparison):
+def edger(
+    folder: Path, counts: np.ndarray, sizes: np.ndarray, design: Design, comparison: Comparison
+) -> tuple[CountComparison, float]:
     """Its results for one comparison, and the CPU seconds of its fit and test."""
     matrix = design.members.astype(float)
     for column in design.covariate_matrix().T:
@@ -38,5 +41,5 @@ def edger(folder, counts, sizes, design, comparison):
     }.items():
         np.savetxt(folder / f"{name}.txt", values, "%.9g")
     (folder / "test.R").write_text(_SCRIPT)
-    done = subprocess.run([tool("Rscript"), "test.R"], cwd=folder, check=True, capture_output=True)
+    done = subprocess.run(["Rscript", "test.R"], cwd=folder, check=True, capture_output=True)
     return CountComparison(*np.loadtxt(folder / "edger.txt").T), float(done.stdout.split()[-1])
