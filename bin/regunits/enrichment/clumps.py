@@ -14,7 +14,7 @@ from regunits.enrichment.background import Background
 from regunits.enrichment.scan import Scanner
 from regunits.jit import kernel
 
-_SAMPLED_BASES = 4_000_000  # about 8,000 hits of each motif
+_SAMPLED_BASES = 4_000_000  # about 8,000 hits of each motif, for chances good to 0.01
 _SEQUENCE_LENGTH = 2000
 
 

@@ -1,4 +1,4 @@
-"""Over-representation of gene sets in groups of genes (CRUP 5.13)."""
+"""Over-representation of gene sets in groups of genes (Ramisch 2019, §5.13)."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -8,6 +8,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
+from regunits.enrichment.target_genes import locus_p_values
 from regunits.errors import InputError, a_few
 from regunits.options.enrichment import GeneSets
 from regunits.statistics import benjamini_hochberg, hypergeometric_tail
@@ -16,7 +17,7 @@ COLUMNS = [
     *("group", "id", "name", "fold", "p_value", "q_value"),
     *("overlap", "group_size", "set_size", "background_size", "genes"),
 ]
-MIN_MATCH = 0.2
+MIN_MATCH = 0.2  # of the genes, below which sets are of another species; chosen by judgement
 _VERSION = re.compile(r"^(ENS[A-Z]*\d+)\.\d+$")
 
 
@@ -62,32 +63,48 @@ def over_representation(
     universe: Iterable[str],
     sets: pd.DataFrame,
     options: GeneSets,
+    genes: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Fisher's exact test of each group against the rest of `universe`, best sets first.
 
     `sets` is from `read_gmt`, perhaps through `in_symbols`. A set's size is that within the
-    universe. The q-value is over all of a group's tests, but only sets that
-    share a gene with the group get a row.
+    universe. The q-value is over all of a group's tests, but only sets that share a gene with the
+    group get a row.
+
+    With `genes`, as `locus_p_values` takes them, a set gets the larger p-value of the two tests,
+    and the q-value is over the tests of all groups.
     """
+    if not groups:
+        return pd.DataFrame(columns=COLUMNS)
     spelled = {_key(gene): gene for gene in sorted(universe)}
-    owner, codes, spellings = _members(sets)
-    keys = [_key(gene) for gene in spellings]
     background = pd.Index(sorted(spelled), dtype=object)
-    gene = background.get_indexer(pd.Index(keys, dtype=object))[codes]
-    pairs = pd.DataFrame({"set": owner, "gene": gene})[gene >= 0].drop_duplicates()
+    pairs = _pairs(sets, background)
     size = pairs.groupby("set")["gene"].transform("size")
     pairs = pairs[size.between(options.min_set_size, options.max_set_size)]
-    pairs = pairs.sort_values(["set", "gene"])
     symbols = np.array([spelled[key] for key in background], object)
+    keys = [[_key(gene) for gene in group] for group in groups.values()]
     tables = [
-        _test(background.isin([_key(gene) for gene in genes]), pairs, symbols, sets).assign(
-            group=name
-        )
-        for name, genes in groups.items()
+        _test(background.isin(own), pairs, symbols, sets).assign(group=name, order=order)
+        for order, (name, own) in enumerate(zip(groups, keys, strict=True))
     ]
-    return (
-        pd.concat(tables, ignore_index=True)[COLUMNS] if tables else pd.DataFrame(columns=COLUMNS)
-    )
+    table = pd.concat(tables, ignore_index=True)
+    if genes is not None and len(table):
+        genes = genes.set_index(genes["gene_name"].map(_key).to_numpy())
+        genes = genes[~genes.index.duplicated()]
+        chosen = np.array([genes.index.isin(own) for own in keys])
+        by_locus = locus_p_values(chosen, genes, _pairs(sets, genes.index), len(sets))
+        table["p_value"] = np.maximum(table["p_value"], by_locus[table["order"], table["set"]])
+        table["q_value"] = benjamini_hochberg(table["p_value"])
+    table = table[table["overlap"] > 0].sort_values(["order", "p_value", "id"], ignore_index=True)
+    return table[COLUMNS]
+
+
+def _pairs(sets: pd.DataFrame, keys: pd.Index) -> pd.DataFrame:
+    """`set gene`, sorted: the rows of each set and of each of its members among `keys`."""
+    owner, codes, spellings = _members(sets)
+    gene = keys.get_indexer(pd.Index([_key(gene) for gene in spellings], dtype=object))[codes]
+    pairs = pd.DataFrame({"set": owner, "gene": gene})[gene >= 0].drop_duplicates()
+    return pairs.sort_values(["set", "gene"])
 
 
 def _test(
@@ -99,10 +116,11 @@ def _test(
     overlap = np.bincount(owner[chosen[gene]], minlength=len(tested))
     drawn, shared = int(chosen.sum()), symbols[gene[chosen[gene]]].tolist()
     p_values = hypergeometric_tail(overlap, sizes, drawn, len(chosen))
-    table = (
+    return (
         sets[["id", "name"]]
         .iloc[tested]
         .assign(
+            set=tested,
             fold=overlap * len(chosen) / (sizes * max(drawn, 1)),
             p_value=p_values,
             q_value=benjamini_hochberg(p_values),
@@ -115,4 +133,3 @@ def _test(
             ],
         )
     )
-    return table[overlap > 0].sort_values(["p_value", "id"])

@@ -5,6 +5,7 @@ DNA's places are then sorted by word, and a motif is scored only where one of it
 """
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from regunits.enrichment.scores import Scores
 from regunits.jit import kernel
 from regunits.motif import MAX_MOTIF_LENGTH
 
-_SEED = 8
+_SEED = 8  # bases; the most whose words can be numbered in 16 bits
 _BLOCK = 4  # bases scored by one look-up, which also takes in the base before them
 _NEVER = -(1 << 14)  # the score of a block with an unknown base; no other can make up for it
 
@@ -27,14 +28,23 @@ class Hits(NamedTuple):
 
 class Scanner:
     def __init__(self, motifs: Sequence[Scores]) -> None:
-        weights = [strand for motif in motifs for strand in (motif.forward, motif.reverse)]
-        self._thresholds = np.repeat([motif.threshold for motif in motifs], 2)
-        offsets, seeds = zip(*map(_seeds, weights, self._thresholds), strict=True)
-        self._offsets = np.array(offsets)
-        self._seeds = _packed(seeds)
-        self._tables = _packed([_block_tables(strand) for strand in weights])
+        self._weights = [strand for motif in motifs for strand in (motif.forward, motif.reverse)]
+        self._tables = _packed([_block_tables(strand) for strand in self._weights])
+        self._set_thresholds([motif.threshold for motif in motifs])
+        self.strong = np.array([motif.strong for motif in motifs])
         self.lengths = np.array([len(motif.forward) for motif in motifs])
         self.hit_rates = np.array([motif.hit_rate for motif in motifs])
+
+    def of_strong_hits(self) -> "Scanner":
+        """One that finds only those, and is five times as fast."""
+        scanner = copy(self)
+        scanner._set_thresholds(self.strong)
+        return scanner
+
+    def _set_thresholds(self, thresholds: Sequence[int] | np.ndarray) -> None:
+        self._thresholds = np.repeat(thresholds, 2)
+        offsets, seeds = zip(*map(_seeds, self._weights, self._thresholds), strict=True)
+        self._offsets, self._seeds = np.array(offsets), _packed(seeds)
 
     @property
     def piece_size(self) -> int:

@@ -8,7 +8,10 @@ from regunits.enrichment.background import Background
 from regunits.motif import Motif
 
 GRANULARITY = 0.1  # scores are whole multiples of this, in natural logarithms
-PSEUDO_FREQUENCY = 0.01
+PSEUDO_FREQUENCY = 0.01  # this and the granularity are motifcounter's
+# A strong hit reaches half of the motif's best score, within these log-odds. Chosen by judgement:
+# below the first a hit adds under 2% to a site's presence, and above the second it decides it.
+_STRONG = 5, 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,7 @@ class Scores:
     reverse: np.ndarray
     threshold: int
     hit_rate: float  # the chance of a hit at one place on one strand of the background
+    strong: int  # the threshold of a strong hit, which is never the lower
 
     @classmethod
     def of(cls, motif: Motif, background: Background, alpha: float) -> "Scores":
@@ -35,7 +39,9 @@ class Scores:
         lowest, distribution = _distribution(forward, chances)
         tail = np.append(np.cumsum(distribution[::-1])[::-1], 0)
         passing = int(np.argmax(tail <= alpha))
-        return cls(forward, reverse, lowest + passing, float(tail[passing]))
+        threshold, best = lowest + passing, lowest + np.flatnonzero(distribution)[-1]
+        strong = round(np.clip(best / 2, *np.divide(_STRONG, GRANULARITY)))
+        return cls(forward, reverse, threshold, float(tail[passing]), max(strong, threshold))
 
 
 def _distribution(weights: np.ndarray, chances: np.ndarray) -> tuple[int, np.ndarray]:
@@ -45,7 +51,9 @@ def _distribution(weights: np.ndarray, chances: np.ndarray) -> tuple[int, np.nda
     for shifts, chance in zip(weights - lowest[:, None, None], chances, strict=True):
         width = by_last_base.shape[1]
         grown = np.zeros((4, width + shifts.max()))
-        for (previous, base), shift in np.ndenumerate(shifts):
-            grown[base, shift : shift + width] += chance[previous, base] * by_last_base[previous]
+        steps = chance[:, :, None] * by_last_base[:, None]
+        for previous, of_previous in enumerate(shifts.tolist()):
+            for base, shift in enumerate(of_previous):
+                grown[base, shift : shift + width] += steps[previous, base]
         by_last_base = grown
     return int(lowest.sum()), by_last_base.sum(axis=0)

@@ -1,7 +1,8 @@
-"""The hits of every motif in each of some enhancers, and the best of them."""
+"""The hits of every motif in each of some sites, and the best of them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,36 +11,65 @@ from regunits.enrichment.background import UNKNOWN, encode
 from regunits.enrichment.clumps import log_p_values
 from regunits.enrichment.scan import Scanner
 from regunits.enrichment.scores import GRANULARITY
+from regunits.jit import kernel
+from regunits.motif_sites import CERTAIN
 from regunits.options.enrichment import Motifs
 
+_PRIOR_ODDS = 0.1  # of a site holding a given motif; chosen by judgement
+# The likelihood ratio of each score, up to one that makes the presence certain in any site.
+_ODDS = np.exp(np.arange(0, 40, GRANULARITY)).astype(np.float32)
 _NO_HIT = -(1 << 60)
 _LOW_BITS = (1 << 32) - 1
 
 
 @dataclass(frozen=True, eq=False)
 class Sites:
-    """Each array is motif × enhancer."""
+    """Each array is motif × site."""
 
     hits: np.ndarray
-    expected: np.ndarray  # hits, if the enhancer were background DNA
+    odds: np.ndarray  # the likelihood ratios of the strong hits, summed
     best: np.ndarray  # the best hit, as its score times 2³², less twice its offset and its strand
+    places: np.ndarray  # where the motif fits, on both strands
+    hit_rates: np.ndarray  # per motif
 
     @classmethod
-    def of(cls, sequences: Sequence[bytes], scanner: Scanner) -> "Sites":
+    def of(cls, sequences: Sequence[bytes] | np.ndarray, scanner: Scanner) -> "Sites":
         dna = encode(sequences)
         sizes = np.array([len(sequence) + 1 for sequence in sequences])
         owner = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         shape = len(scanner.lengths), len(sizes)
-        matrix, start, score = scanner.scan(dna)
-        cell = (matrix >> 1) * np.int64(len(sizes)) + owner[start]
-        best = np.full(np.prod(shape), _NO_HIT)
-        np.maximum.at(best, cell, (score.astype(np.int64) << 32) - (2 * start + (matrix & 1)))
-        found = np.bincount(cell, minlength=len(best)).reshape(shape)
-        expected = 2 * scanner.hit_rates[:, None] * _places(dna, owner, scanner.lengths)
-        return cls(found, expected, best.reshape(shape) + 2 * (sizes.cumsum() - sizes))
+        hits, odds = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
+        best = np.full(shape, _NO_HIT)
+        _tally(*scanner.scan(dna), owner, scanner.strong, _ODDS, hits, odds, best)
+        best += 2 * (sizes.cumsum() - sizes)
+        return cls(hits, odds, best, 2 * _places(dna, owner, scanner.lengths), scanner.hit_rates)
+
+    @cached_property
+    def expected(self) -> np.ndarray:
+        """The hits, if the site were background DNA."""
+        return self.hit_rates[:, None] * self.places
+
+    @property
+    def presence(self) -> np.ndarray:
+        """The chance that the site holds a real instance of the motif, from 0 to `CERTAIN`.
+
+        It is the posterior of MEME's model of zero or one occurrence per sequence (Bailey and Elkan
+        1995). One good match outweighs many poor ones, and a repeat counts as one at most.
+        """
+        odds = _PRIOR_ODDS * self.odds
+        return np.rint(CERTAIN * odds / (odds + self.places.clip(1))).astype(np.uint8)
+
+    def sums(self) -> np.ndarray:
+        """Of each motif over the sites: hits, expected hits and capped hits.
+
+        The cap lies four Poisson deviations and two hits above a site's expectation, so that one
+        repeat cannot speak for its cluster. It was chosen on 32 CTCF peaks.
+        """
+        capped = np.minimum(self.hits, np.ceil(self.expected + 4 * np.sqrt(self.expected) + 2))
+        return np.array([term.sum(axis=1) for term in (self.hits, self.expected, capped)])
 
     def best_hits(self, overlaps: np.ndarray, options: Motifs) -> pd.DataFrame:
-        """For each enhancer, the best hit of the motifs that score highest or are most enriched."""
+        """For each site, the best hit of the motifs that score highest or are most enriched."""
         log_p = np.zeros(self.hits.shape)
 
         def test(cells: np.ndarray) -> None:
@@ -49,11 +79,11 @@ class Sites:
         strongest = _lowest(-self.best, options.motif_hits) & (self.hits > 0)
         test(strongest | (self.hits > self.expected))
         enriched = _lowest(log_p, options.motif_hits) & (np.exp(log_p) <= options.motif_hit_p)
-        motif, enhancer = cells = ((strongest | enriched) & (self.hits > 0)).nonzero()
+        motif, site = cells = ((strongest | enriched) & (self.hits > 0)).nonzero()
         place = -self.best[cells] & _LOW_BITS
         return pd.DataFrame(
             {
-                "enhancer": enhancer,
+                "site": site,
                 "motif": motif,
                 "offset": place >> 1,
                 "strand": np.where(place & 1, "-", "+"),
@@ -64,8 +94,28 @@ class Sites:
         )
 
 
+@kernel
+def _tally(
+    matrix: np.ndarray,
+    start: np.ndarray,
+    score: np.ndarray,
+    owner: np.ndarray,
+    strong: np.ndarray,
+    odds_of_score: np.ndarray,
+    hits: np.ndarray,
+    odds: np.ndarray,
+    best: np.ndarray,
+) -> None:
+    for i in range(len(matrix)):
+        cell = np.uint64(matrix[i] >> 1), np.uint64(owner[np.uint64(start[i])])
+        hits[cell] += 1
+        if score[i] >= strong[cell[0]]:
+            odds[cell] += odds_of_score[min(score[i], len(odds_of_score) - 1)]
+        best[cell] = max(best[cell], (np.int64(score[i]) << 32) - 2 * start[i] - (matrix[i] & 1))
+
+
 def _places(dna: np.ndarray, owner: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Motif × enhancer: the places where the motif fits between unknown bases."""
+    """Motif × site: the places where the motif fits between unknown bases."""
     ends = np.flatnonzero(dna == UNKNOWN)
     runs = np.diff(ends, prepend=-1) - 1
     distinct, which = np.unique(lengths, return_inverse=True)

@@ -18,18 +18,28 @@ OPTIONS = {
 }
 # A binding site in the enhancers of each condition: POU5F1::SOX2, RFX and NEUROD.
 _SITES = {"stem": "CATTGTTATGCAAAT", "progenitor": "CGTTGCCATGGCAACG", "neuron": "GCAACAGATGGT"}
+FACTORS = {"stem": "POU5F1", "progenitor": "RFX2", "neuron": "NEUROD1"}
 
 
 def write_demo(folder: Path) -> dict[str, Path]:
     """Write the example, and return the options that name its files."""
     genome = Genome.of({"chr1": 3_500_000, "chr2": 2_500_000})
     landscape = plant(genome, list(_SITES), 2, SEED, 30, 35, dynamic_share=0.45, tad_size=200_000)
+    _name_factors(landscape)
     write_study(landscape, folder, SEED, depth=0.6, reads={"paired": False, "bases": False})
     paths = {option: folder / name for option, name in OPTIONS.items()}
     write_table(enhancer_counts(landscape, SEED), paths["erna"])
     paths["fasta"].write_bytes(gzip.compress(_fasta(landscape), 6, mtime=0))
     paths["gene_sets"].write_text(_gene_sets(landscape))
     return paths
+
+
+def _name_factors(landscape: Landscape) -> None:
+    """The strongest target gene of each condition becomes the factor that binds its site."""
+    genes, enhancers = landscape.genes, landscape.enhancers
+    for condition, factor in FACTORS.items():
+        targets = genes["gene_id"].isin(enhancers["target"][enhancers["active_in"] == condition])
+        genes.loc[genes["strength"][targets].idxmax(), "gene_name"] = factor
 
 
 def _fasta(landscape: Landscape) -> bytes:
