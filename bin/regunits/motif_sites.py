@@ -8,8 +8,9 @@ import pandas as pd
 
 CERTAIN = 255  # a `presence` of 1
 COMPOSITION = ["gc", "cpg", "log_length", "promoter"]
-# Chosen by judgement. A short motif is never likelier present than not, so its best sites count.
-_BEST_SHARE = 0.05
+# A site has a motif if its presence is this high or, as a short motif's never is, if it is among
+# this share of the best. Both are chosen by judgement.
+_SURE, _BEST_SHARE = 0.9, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,4 +39,4 @@ class MotifSites:
         """A site is said to have a motif if its presence is above this."""
         below = (1 - _BEST_SHARE) * len(self.sites)
         best = [np.bincount(row).cumsum().searchsorted(below) for row in self.presence]
-        return np.minimum(np.array(best), CERTAIN // 2).astype(np.uint8)
+        return np.minimum(np.array(best), round(_SURE * CERTAIN)).astype(np.uint8)

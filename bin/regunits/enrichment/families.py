@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from os.path import commonprefix
 
 import numpy as np
 
@@ -41,14 +42,13 @@ def families(motifs: Sequence[Motif]) -> list[str]:
 
 
 def _name(members: list[Motif]) -> str:
-    """A factor for each of the commonest stems of the members' names, such as ETV1/ELF1/ELK1."""
+    """The commonest stems of the members' names, such as ETV/ELF/ELK."""
     named = [factors_of(motif.name) for motif in members]
     # A dimer's partner is often of another family.
     factors = [own[0] for own in named if len(own) == 1] or [name for own in named for name in own]
     stems = Counter(factor[:_STEM] for factor in factors if factor).most_common(_NAMED)
-    by_length = sorted(factors, key=lambda factor: (len(factor), factor))
-    firsts = (next(name for name in by_length if name[:_STEM] == stem) for stem, _ in stems)
-    return "/".join(firsts) or members[0].id
+    shared = (commonprefix([name for name in factors if name[:_STEM] == stem]) for stem, _ in stems)
+    return "/".join(shared) or members[0].id
 
 
 def _core(motif: Motif) -> np.ndarray:

@@ -5,54 +5,50 @@ DNA's places are then sorted by word, and a motif is scored only where one of it
 """
 
 from collections.abc import Sequence
-from copy import copy
 from typing import NamedTuple
 
 import numpy as np
 
 from regunits.enrichment.background import UNKNOWN
-from regunits.enrichment.scores import Scores
+from regunits.enrichment.scores import GRANULARITY, Scores
 from regunits.jit import kernel
 from regunits.motif import MAX_MOTIF_LENGTH
 
 _SEED = 8  # bases; the most whose words can be numbered in 16 bits
 _BLOCK = 4  # bases scored by one look-up, which also takes in the base before them
 _NEVER = -(1 << 14)  # the score of a block with an unknown base; no other can make up for it
+# A strong hit has these log-odds, in all and in its seed. Weaker ones are most of a scan's work,
+# and told no more about the changes of real studies.
+_STRONG, _STRONG_SEED = round(5 / GRANULARITY), round(1 / GRANULARITY)
 
 
 class Hits(NamedTuple):
     matrix: np.ndarray  # 2 × the motif's number, plus 1 on the reverse strand
     start: np.ndarray
     score: np.ndarray
+    strong: np.ndarray
 
 
 class Scanner:
     def __init__(self, motifs: Sequence[Scores]) -> None:
-        self._weights = [strand for motif in motifs for strand in (motif.forward, motif.reverse)]
-        self._tables = _packed([_block_tables(strand) for strand in self._weights])
-        self._set_thresholds([motif.threshold for motif in motifs])
-        self.strong = np.array([motif.strong for motif in motifs])
+        weights = [strand for motif in motifs for strand in (motif.forward, motif.reverse)]
+        self._thresholds = np.repeat([motif.threshold for motif in motifs], 2)
+        offsets, seeds, strong = zip(*map(_seeds, weights, self._thresholds), strict=True)
+        self._offsets = np.array(offsets)
+        self._all_seeds = *_packed(seeds), np.concatenate(strong)
+        few = _packed([own[chosen] for own, chosen in zip(seeds, strong, strict=True)])
+        self._strong_seeds = *few, np.ones(len(few[0]), bool)
+        self._tables = _packed([_block_tables(strand) for strand in weights])
         self.lengths = np.array([len(motif.forward) for motif in motifs])
         self.hit_rates = np.array([motif.hit_rate for motif in motifs])
-
-    def of_strong_hits(self) -> "Scanner":
-        """One that finds only those, and is five times as fast."""
-        scanner = copy(self)
-        scanner._set_thresholds(self.strong)
-        return scanner
-
-    def _set_thresholds(self, thresholds: Sequence[int] | np.ndarray) -> None:
-        self._thresholds = np.repeat(thresholds, 2)
-        offsets, seeds = zip(*map(_seeds, self._weights, self._thresholds), strict=True)
-        self._offsets, self._seeds = np.array(offsets), _packed(seeds)
 
     @property
     def piece_size(self) -> int:
         """The bases to scan at once: they fit the processor's cache, and their hits fit memory."""
         return int(min(2**19, 2**20 / self.hit_rates.sum(), 2**29 / len(self.lengths)))
 
-    def scan(self, dna: np.ndarray) -> Hits:
-        """The hits in encoded DNA, by matrix and in no order of place."""
+    def scan(self, dna: np.ndarray, weak: bool = True) -> Hits:
+        """The hits in encoded DNA, by matrix and in no order of place, perhaps less the `weak`."""
         margin = MAX_MOTIF_LENGTH + _SEED
         padded = np.pad(dna, margin, constant_values=UNKNOWN)
         places = np.flatnonzero(padded != UNKNOWN).astype(np.uint32)
@@ -62,13 +58,16 @@ class Scanner:
             _bounds(np.bincount(words, None, 4**_SEED)),
         )
         blocks = _words(padded, 5, _BLOCK + 1)
-        motifs = (*self._seeds, *self._tables, self._offsets, self._thresholds)
+        seeds = self._all_seeds if weak else self._strong_seeds
+        thresholds = self._thresholds if weak else self._thresholds.clip(_STRONG)
+        motifs = (*seeds, *self._tables, self._offsets, thresholds)
         room, found = 0, int(4 * self.hit_rates.sum() * len(dna)) + 1
         while found > room:
             room = found
             hits = np.empty((3, room + 1), np.int32)
             found = _scan(blocks, *index, *motifs, hits)
-        return Hits(hits[0, :found], hits[1, :found] - margin, hits[2, :found])
+        kind, start, score = hits[:, :found]
+        return Hits(kind >> 1, start - margin, score, (kind & 1 > 0) & (score >= _STRONG))
 
 
 def _bounds(sizes: Sequence[int] | np.ndarray) -> np.ndarray:
@@ -95,8 +94,11 @@ def _word_scores(first: np.ndarray, steps: np.ndarray) -> np.ndarray:
     return scores
 
 
-def _seeds(weights: np.ndarray, threshold: int) -> tuple[int, np.ndarray]:
-    """The motif's most telling stretch, and the words there that the best flanks make a hit."""
+def _seeds(weights: np.ndarray, threshold: int) -> tuple[int, np.ndarray, np.ndarray]:
+    """The motif's most telling stretch, and the words there that the best flanks make a hit.
+
+    Also whether each of those words can be the seed of a strong hit.
+    """
     weights = np.concatenate([weights, np.zeros((max(_SEED - len(weights), 0), 4, 4), int)])
     telling = weights.max(axis=(1, 2)) - weights.mean(axis=(1, 2))
     offset = int(np.convolve(telling, np.ones(_SEED), "valid").argmax())
@@ -110,7 +112,10 @@ def _seeds(weights: np.ndarray, threshold: int) -> tuple[int, np.ndarray]:
     # Two halves that share the fourth base: far fewer sums than growing all words base by base.
     left = _word_scores(before.astype(np.int16), steps[:3]).reshape(-1, 4, 1)
     right = _word_scores(np.zeros(4, np.int16), steps[3:]).reshape(4, -1)
-    return offset, np.flatnonzero(right >= int(threshold) - left).astype(np.uint16)
+    highest = (left + right).ravel()
+    words = np.flatnonzero(highest >= threshold).astype(np.uint16)
+    flanks = after.max() + before.max() - weights[offset].max()
+    return offset, words, highest[words] >= max(_STRONG, flanks + _STRONG_SEED)
 
 
 def _block_tables(weights: np.ndarray) -> np.ndarray:
@@ -131,6 +136,7 @@ def _scan(
     word_bounds: np.ndarray,
     seeds: np.ndarray,
     seed_bounds: np.ndarray,
+    strong: np.ndarray,
     tables: np.ndarray,
     table_bounds: np.ndarray,
     offsets: np.ndarray,
@@ -143,7 +149,7 @@ def _scan(
         first, stop = table_bounds[matrix], table_bounds[matrix + 1]
         offset, threshold = offsets[matrix], thresholds[matrix]
         for seed in range(seed_bounds[matrix], seed_bounds[matrix + 1]):
-            word = seeds[seed]
+            word, kind = seeds[seed], 2 * matrix + strong[seed]
             for entry in range(word_bounds[word], word_bounds[word + 1]):
                 # Unsigned indices spare the check for counting from the end.
                 start = places[np.uint64(entry)] - offset
@@ -153,6 +159,6 @@ def _scan(
                     score += tables[np.uint64(first + block), spelled]
                 # Writing always, and moving on only after a hit, is faster than a branch.
                 slot = np.uint64(min(found, spare))
-                hits[0, slot], hits[1, slot], hits[2, slot] = matrix, start, score
+                hits[0, slot], hits[1, slot], hits[2, slot] = kind, start, score
                 found += score >= threshold
     return found

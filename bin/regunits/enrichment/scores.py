@@ -9,9 +9,6 @@ from regunits.motif import Motif
 
 GRANULARITY = 0.1  # scores are whole multiples of this, in natural logarithms
 PSEUDO_FREQUENCY = 0.01  # this and the granularity are motifcounter's
-# A strong hit reaches half of the motif's best score, within these log-odds. Chosen by judgement:
-# below the first a hit adds under 2% to a site's presence, and above the second it decides it.
-_STRONG = 5, 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +19,6 @@ class Scores:
     reverse: np.ndarray
     threshold: int
     hit_rate: float  # the chance of a hit at one place on one strand of the background
-    strong: int  # the threshold of a strong hit, which is never the lower
 
     @classmethod
     def of(cls, motif: Motif, background: Background, alpha: float) -> "Scores":
@@ -39,9 +35,7 @@ class Scores:
         lowest, distribution = _distribution(forward, chances)
         tail = np.append(np.cumsum(distribution[::-1])[::-1], 0)
         passing = int(np.argmax(tail <= alpha))
-        threshold, best = lowest + passing, lowest + np.flatnonzero(distribution)[-1]
-        strong = round(np.clip(best / 2, *np.divide(_STRONG, GRANULARITY)))
-        return cls(forward, reverse, threshold, float(tail[passing]), max(strong, threshold))
+        return cls(forward, reverse, lowest + passing, float(tail[passing]))
 
 
 def _distribution(weights: np.ndarray, chances: np.ndarray) -> tuple[int, np.ndarray]:

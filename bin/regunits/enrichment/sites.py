@@ -15,7 +15,6 @@ from regunits.jit import kernel
 from regunits.motif_sites import CERTAIN
 from regunits.options.enrichment import Motifs
 
-_PRIOR_ODDS = 0.1  # of a site holding a given motif; chosen by judgement
 # The likelihood ratio of each score, up to one that makes the presence certain in any site.
 _ODDS = np.exp(np.arange(0, 40, GRANULARITY)).astype(np.float32)
 _NO_HIT = -(1 << 60)
@@ -33,14 +32,15 @@ class Sites:
     hit_rates: np.ndarray  # per motif
 
     @classmethod
-    def of(cls, sequences: Sequence[bytes] | np.ndarray, scanner: Scanner) -> "Sites":
+    def of(cls, sequences: Sequence[bytes] | np.ndarray, scanner: Scanner, weak: bool) -> "Sites":
+        """Without the `weak` hits, only `presence` is right."""
         dna = encode(sequences)
         sizes = np.array([len(sequence) + 1 for sequence in sequences])
         owner = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
         shape = len(scanner.lengths), len(sizes)
         hits, odds = np.zeros(shape, np.int32), np.zeros(shape, np.float32)
         best = np.full(shape, _NO_HIT)
-        _tally(*scanner.scan(dna), owner, scanner.strong, _ODDS, hits, odds, best)
+        _tally(*scanner.scan(dna, weak), owner, _ODDS, hits, odds, best)
         best += 2 * (sizes.cumsum() - sizes)
         return cls(hits, odds, best, 2 * _places(dna, owner, scanner.lengths), scanner.hit_rates)
 
@@ -54,10 +54,9 @@ class Sites:
         """The chance that the site holds a real instance of the motif, from 0 to `CERTAIN`.
 
         It is the posterior of MEME's model of zero or one occurrence per sequence (Bailey and Elkan
-        1995). One good match outweighs many poor ones, and a repeat counts as one at most.
+        1995), from even odds. A good match outweighs many poor ones, and a repeat counts once.
         """
-        odds = _PRIOR_ODDS * self.odds
-        return np.rint(CERTAIN * odds / (odds + self.places.clip(1))).astype(np.uint8)
+        return np.rint(CERTAIN * self.odds / (self.odds + self.places.clip(1))).astype(np.uint8)
 
     def sums(self) -> np.ndarray:
         """Of each motif over the sites: hits, expected hits and capped hits.
@@ -99,8 +98,8 @@ def _tally(
     matrix: np.ndarray,
     start: np.ndarray,
     score: np.ndarray,
-    owner: np.ndarray,
     strong: np.ndarray,
+    owner: np.ndarray,
     odds_of_score: np.ndarray,
     hits: np.ndarray,
     odds: np.ndarray,
@@ -109,8 +108,7 @@ def _tally(
     for i in range(len(matrix)):
         cell = np.uint64(matrix[i] >> 1), np.uint64(owner[np.uint64(start[i])])
         hits[cell] += 1
-        if score[i] >= strong[cell[0]]:
-            odds[cell] += odds_of_score[min(score[i], len(odds_of_score) - 1)]
+        odds[cell] += strong[i] * odds_of_score[min(max(score[i], 0), len(odds_of_score) - 1)]
         best[cell] = max(best[cell], (np.int64(score[i]) << 32) - 2 * start[i] - (matrix[i] & 1))
 
 

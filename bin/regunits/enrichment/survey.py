@@ -60,14 +60,15 @@ def survey(
     if not scores or sites.empty:
         return Survey.empty()
     cluster, clusters = pd.factorize(sites["group"], sort=True)
-    full = Scanner(list(scores.values()))
-    strong = full.of_strong_hits()  # only the paper's test of clusters needs the weak ones
-    overlaps = overlap_chances(full, background, threads) if len(clusters) else np.zeros((0, 2, 2))
+    scanner = Scanner(list(scores.values()))
+    overlaps = (
+        overlap_chances(scanner, background, threads) if len(clusters) else np.zeros((0, 2, 2))
+    )
     presence = np.zeros((len(scores), len(sites)), np.uint8)
 
     def examine(rows: np.ndarray) -> tuple[int, np.ndarray, pd.DataFrame] | None:
         changed = cluster[rows[0]] != UNCHANGED
-        scanned = Sites.of(sequences[rows], full if changed else strong)
+        scanned = Sites.of(sequences[rows], scanner, weak=changed)  # for the paper's test
         presence[:, rows] = scanned.presence
         progress(len(rows))
         if not changed:
@@ -77,7 +78,7 @@ def survey(
 
     sums, best_hits = np.zeros((3, len(clusters), len(scores))), []
     with ThreadPoolExecutor(threads) as pool:
-        pieces = _pieces(sequences, cluster, full.piece_size)
+        pieces = _pieces(sequences, cluster, scanner.piece_size)
         for number, piece_sums, best in filter(None, pool.map(examine, pieces)):
             sums[:, number] += piece_sums
             best_hits.append(best)
