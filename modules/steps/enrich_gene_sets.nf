@@ -12,6 +12,7 @@ process ENRICH_GENE_SETS {
         path(enhancers, stageAs: 'in/enhancers/?/*'), // Table with the columns id and cluster
         path(units, stageAs: 'in/units/?/*'), // Regulatory units: enhancer_id and gene_name
         path(candidates, stageAs: 'in/candidates/?/*'), // The genes in the enhancers' domains: gene_id and gene_name
+        path(links, stageAs: 'in/links/?/*'), // The genes of every active site, from link_genes
         path(gene_sets, stageAs: 'in/gene_sets/?/*') // Gene sets as GMT
     )
 

@@ -20,6 +20,8 @@ workflow DYNAMICS {
 
     dynamic = CLUSTER_ENHANCERS.out.enhancers
     activity = CLUSTER_ENHANCERS.out.activity
+    count_tests = COMPARE_COUNTS.out.count_tests
+    changed = LIST_CHANGES.out.changed
     steps = [COMPARE_COUNTS.out, COMPARE_CONDITIONS.out, CLUSTER_ENHANCERS.out, LIST_CHANGES.out]
     to_report = allOf(steps)
     results = allOf(steps)
@@ -27,6 +29,8 @@ workflow DYNAMICS {
     emit:
     dynamic
     activity
+    count_tests
+    changed
     to_report
     results
 }

@@ -25,6 +25,7 @@ workflow SITES {
 
     counted = COUNT_ENHANCERS.out.counts
     imported = IMPORT_COUNTS.out.counts
+    described = DESCRIBE_SITES.out.sites
     steps = [MEASURE_GC.out, COUNT_ENHANCERS.out, IMPORT_COUNTS.out, DESCRIBE_SITES.out, WRITE_COVERAGE.out]
     to_report = allOf(steps)
     results = allOf(steps)
@@ -32,6 +33,7 @@ workflow SITES {
     emit:
     counted
     imported
+    described
     to_report
     results
 }

@@ -7,7 +7,9 @@ from regunits.cli.main import main
 from regunits.genome import Genome
 from regunits.io.tables import read_table
 from regunits.plan import enrichment, genes
+from regunits.plan.dynamics import CHANGED_ENHANCERS, SITE_COUNTS
 from regunits.plan.study import Study
+from regunits.plan.targets import UNITS
 from regunits.plan.task import Out
 
 BED = "".join(f"chr1\t{i * 100}\t{i * 100 + 50}\tG{i}\t0\t+\n" for i in range(9))
@@ -30,7 +32,7 @@ def planned(folder, exact=True, **texts):
     study = Study([], Genome.of({"1": 1000}), {k: str(path) for k, path in paths.items()}, paths)
     study.exact_lengths = exact
     genes.plan(study)
-    made = "dynamics/dynamic_enhancers.tsv", "targets/regulatory_units.tsv"
+    made = SITE_COUNTS, CHANGED_ENHANCERS, UNITS
     study.add("earlier", "steps", outputs=[Out(path) for path in made])
     enrichment.plan(study)
     return study
@@ -40,7 +42,9 @@ def test_good_inputs_are_planned_and_aliases_told_once(tmp_path, caplog):
     caplog.set_level(logging.INFO, "regunits")
     study = planned(tmp_path, gtf=BED, fasta=FASTA, gene_sets=GMT, motifs=MOTIF)
     assert not study.problems
-    assert {"read_genes", "enrich_motifs", "enrich_gene_sets"} < {task.step for task in study.tasks}
+    assert {"read_genes", "enrich_motifs", "find_factors", "enrich_gene_sets"} < {
+        task.step for task in study.tasks
+    }
     assert caplog.text.count("gtf: reading chr1 as 1") == 1
 
 
@@ -99,7 +103,7 @@ def test_no_enhancers_give_headers(tmp_path):
 def test_an_enhancer_beyond_its_sequence_stops(tmp_path, capsys):
     with pytest.raises(SystemExit, match="2"):
         enrich_motifs(tmp_path, "1\t500\t1500\te1\ta\n1\t5000\t6000\te2\ta\n")
-    assert "does not hold the enhancers e2" in capsys.readouterr().err
+    assert "does not hold the sites e2" in capsys.readouterr().err
 
 
 def test_a_fasta_of_another_assembly_stops(tmp_path, capsys):

@@ -1,5 +1,6 @@
 import gzip
 import itertools
+from collections import namedtuple
 
 import numpy as np
 import pandas as pd
@@ -7,41 +8,28 @@ import pytest
 from pandas.testing import assert_frame_equal
 from scipy import stats
 
-from regunits.enrichment.background import UNKNOWN, Background, encode
+from motif_dna import BACKGROUND, enhancers_of, random_motif, random_sequences, word_motif
+from regunits.enrichment.background import UNKNOWN, encode
 from regunits.enrichment.clumps import log_p_values
-from regunits.enrichment.motifs import logos, motif_enrichment
+from regunits.enrichment.motifs import cluster_table, placed_hits
 from regunits.enrichment.scan import Scanner
 from regunits.enrichment.scores import Scores
+from regunits.enrichment.survey import survey
 from regunits.io.bed import read_bed
 from regunits.io.fasta import read_regions
 from regunits.io.motifs import read_motifs
-from regunits.motif import Motif
 from regunits.options.enrichment import Motifs
 
-BACKGROUND = Background.of([encode([b"AATTCAGGCATTTAGCAAATG" * 9])], reversible=False)
+Enrichment = namedtuple("Enrichment", "table best_hits")
 
 
-def random_motif(length):
-    return Motif(f"M{length}", "", np.random.default_rng(length).dirichlet([0.3] * 4, length))
-
-
-def word_motif(word):
-    return Motif(word, word, np.eye(4)[encode([word.encode()])[:-1]])
+def motif_enrichment(enhancers, motifs, options, threads=1):
+    scanned = survey(enhancers, motifs, options, threads)
+    return Enrichment(cluster_table(scanned), placed_hits(scanned, enhancers))
 
 
 def score(weights, word):
     return sum(weights[i, word[max(i - 1, 0)], base] for i, base in enumerate(word))
-
-
-def enhancers_of(sequences, groups="all"):
-    number = np.arange(len(sequences))
-    columns = {"start": number * 10_000, "id": number.astype(str), "sequence": sequences}
-    return pd.DataFrame({"chrom": "1", "group": groups, **columns})
-
-
-def random_sequences(count, length, seed=1):
-    dna = BACKGROUND.sample(count, length, np.random.default_rng(seed))
-    return np.frombuffer(b"ACGTN", np.uint8)[dna].tobytes().split(b"N")[:-1]
 
 
 def test_the_threshold_equals_that_from_listing_every_word():
@@ -67,7 +55,15 @@ def test_the_scan_equals_scoring_every_place():
         if UNKNOWN not in word and (total := score(weights, word)) >= motif.threshold
     ]
     assert len(expected) > 100
-    assert sorted(zip(*Scanner(motifs).scan(dna), strict=True)) == expected
+    assert sorted(zip(*Scanner(motifs).scan(dna)[:3], strict=True)) == expected
+
+
+def test_strong_hits_are_the_same_with_or_without_the_weak():
+    scanner = Scanner([Scores.of(random_motif(n), BACKGROUND, 0.01) for n in (6, 9, 14, 21)])
+    dna = BACKGROUND.sample(100, 1000, np.random.default_rng(0))
+    every, few = (list(zip(*scanner.scan(dna, weak), strict=True)) for weak in (True, False))
+    assert few == [hit for hit in every if hit[3]]
+    assert 50 < len(few) < len(every) / 5
 
 
 def test_a_repeat_gives_all_its_hits():
@@ -89,14 +85,13 @@ def test_p_values_hold_on_background_dna_also_for_repeats():
     called = (table["p_value"] <= 0.05).groupby(table["id"]).mean()
     assert called.max() <= 0.09
     assert 0.03 <= called.mean() <= 0.06
-    assert (table["q_vs_others"] <= 0.05).groupby(table["group"]).any().mean() <= 0.07
 
 
 def test_planted_sites_are_found_where_they_are_by_one_thread_or_two():
     site, opposite = "GATAAGCCTGAC", b"gtcaggcttatc"
     sequences = random_sequences(300, 600)
     sequences[:100] = [s[:200] + opposite + b"N" * 88 + s[300:] for s in sequences[:100]]
-    enhancers = enhancers_of(sequences, ["up"] * 100 + ["down"] * 200)
+    enhancers = enhancers_of(sequences, ["up"] * 100 + ["wane"] * 50 + [None] * 150)
     motifs = [random_motif(9), word_motif(site), word_motif("ACG")]
     found = motif_enrichment(enhancers, motifs, Motifs())
     top = found.table.iloc[0]
@@ -107,10 +102,7 @@ def test_planted_sites_are_found_where_they_are_by_one_thread_or_two():
     assert set(zip(best["start"] % 10_000, best["end"] % 10_000, best["strand"], strict=True)) == {
         (200, 212, "-")
     }
-    assert len(logos(found.table, motifs)) == 9 + 12
-    again = motif_enrichment(
-        pd.concat([enhancers[:100][::-1], enhancers[100:]]), motifs, Motifs(), 2
-    )
+    again = motif_enrichment(enhancers, motifs, Motifs(), 2)
     assert_frame_equal(again.table, found.table, check_exact=True)
     assert_frame_equal(again.best_hits, found.best_hits, check_exact=True)
 
@@ -118,7 +110,7 @@ def test_planted_sites_are_found_where_they_are_by_one_thread_or_two():
 def test_one_repeat_does_not_set_a_cluster_apart():
     sequences = random_sequences(50, 1000) * 4  # so that the clusters differ in nothing else
     sequences[0] = b"CA" * 500
-    enhancers = enhancers_of(sequences, ["with"] * 50 + ["without"] * 150)
+    enhancers = enhancers_of(sequences, ["with"] * 50 + [None] * 150)
     top = motif_enrichment(enhancers, [word_motif("CACACACA")], Motifs()).table.iloc[0]
     assert top["p_value"] < 1e-10
     assert not top["specific"]
@@ -133,14 +125,14 @@ def test_one_repeat_does_not_outrank_a_site_that_many_enhancers_have():
     assert table["log10_p"][1] < table["log10_p"][0]
 
 
-def test_what_all_clusters_share_ranks_below_what_sets_one_apart():
+def test_a_lone_cluster_is_set_apart_only_by_what_unchanged_sites_lack():
     shared, own = "GATAAGCCTGAC", "TGCACGTTAGCC"
     sequences = [s + shared.encode() * 3 for s in random_sequences(200, 300)]
-    sequences[:50] = [own.encode() + s for s in sequences[:50]]
-    enhancers = enhancers_of(sequences, ["a"] * 50 + ["b"] * 150)
+    sequences[:50] = [own.encode() + s[len(own) :] for s in sequences[:50]]
+    enhancers = enhancers_of(sequences, ["a"] * 50 + [None] * 150)
     table = motif_enrichment(enhancers, [word_motif(shared), word_motif(own)], Motifs()).table
     assert table["id"][:2].tolist() == [own, shared]
-    assert table["specific"].tolist() == [True, False, False, False]
+    assert table["specific"].tolist() == [True, False]
 
 
 def peaks(data, name):

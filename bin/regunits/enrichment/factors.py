@@ -20,6 +20,9 @@ LEAST_SITES = 30  # for a regression with five covariates; chosen by judgement
 # only sets how much less a weak site counts, so the test's level does not depend on it.
 _DISPERSION = 0.09
 _SURE = 4.0  # the z of a family that others are tested beyond; chosen by judgement
+# A motif measures binding poorly, so it never accounts for all of its echo. A family that keeps
+# less than this share of its z beyond the better ones counts as explained; chosen by judgement.
+_ECHO = 0.5
 
 
 def factor_table(
@@ -116,7 +119,8 @@ def _stepwise(
         score = score - shared * score[best]
         covariance = covariance - np.outer(shared, covariance[best])
         given = np.sign(z) * score / np.sqrt(covariance.diagonal().clip(1e-3)) / spread
-        now = np.where(waiting, given.clip(0, np.abs(z)), kept)
+        given[given < _ECHO * np.abs(z)] = 0
+        now = np.where(waiting, np.minimum(given, np.abs(z)), kept)
         cause[kept - now > loss] = best
         kept, loss = now, np.maximum(loss, kept - now)
     return np.sign(z) * kept, cause

@@ -12,6 +12,7 @@ from regunits.motif import Motif
 # Chosen on JASPAR 2024, to keep AP-1 apart from CREB, and each of ETS, GATA and RFX together.
 _ALIKE = 0.8
 _CORE = 20  # positions that are compared; a resource limit, and above 99% of JASPAR's lengths
+_FREE = -1
 _AT_ONCE = 1000  # motifs; bounds the memory
 _NAMED, _STEM = 3, 3  # factors in a name, and the letters that related ones share
 
@@ -24,31 +25,37 @@ def factors_of(motif_name: str) -> list[str]:
 def families(motifs: Sequence[Motif]) -> list[str]:
     """The name of each motif's family.
 
-    The motif with the most look-alikes founds a family of them, and so on among the rest. Unlike
-    hierarchical clustering, this needs no table of all distances, which 20,000 motifs forbid.
+    The motif with the most look-alikes founds a family of them, and so on among the rest, unless
+    most of its look-alikes are in one family already. Unlike hierarchical clustering, this needs
+    no table of all distances, which 20,000 motifs forbid.
     """
     alike = _look_alikes(np.array([_core(motif) for motif in motifs]))
-    free, degree = np.ones(len(motifs), bool), alike.sum(axis=1)
-    names, used = np.empty(len(motifs), object), Counter[str]()
-    while free.any():
+    founder_of, degree = np.full(len(motifs), _FREE), alike.sum(axis=1)
+    while (free := founder_of == _FREE).any():
         founder = int(np.where(free, degree, -1).argmax())
-        members = np.flatnonzero(alike[founder] & free)
-        name = _name([motifs[member] for member in members])
-        used[name] += 1
-        names[members] = name if used[name] == 1 else f"{name} ({used[name]})"
-        free[members] = False
+        members = alike[founder] & free
+        founder_of[members] = founder
+        founder_of[members] = Counter(founder_of[alike[founder]].tolist()).most_common(1)[0][0]
         degree -= alike[members].sum(axis=0)
+    names, used = np.empty(len(motifs), object), Counter[str]()
+    for founder in np.unique(founder_of):
+        name = _name([motifs[member] for member in np.flatnonzero(founder_of == founder)])
+        used[name] += 1
+        names[founder_of == founder] = name if used[name] == 1 else f"{name} ({used[name]})"
     return names.tolist()
 
 
 def _name(members: list[Motif]) -> str:
-    """The commonest stems of the members' names, such as ETV/ELF/ELK."""
+    """The commonest stems of the members' names, such as ELF/ELK/ETV."""
     named = [factors_of(motif.name) for motif in members]
     # A dimer's partner is often of another family.
     factors = [own[0] for own in named if len(own) == 1] or [name for own in named for name in own]
-    stems = Counter(factor[:_STEM] for factor in factors if factor).most_common(_NAMED)
-    shared = (commonprefix([name for name in factors if name[:_STEM] == stem]) for stem, _ in stems)
-    return "/".join(shared) or members[0].id
+    related: dict[str, list[str]] = {}
+    for factor in filter(None, factors):
+        # Zinc fingers are numbered, not named, so a shared stem means nothing.
+        related.setdefault(factor if factor[0] == "Z" else factor[:_STEM], []).append(factor)
+    commonest = sorted(related.values(), key=len, reverse=True)[:_NAMED]
+    return "/".join(sorted(map(commonprefix, commonest))) or members[0].id
 
 
 def _core(motif: Motif) -> np.ndarray:

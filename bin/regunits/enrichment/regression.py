@@ -15,6 +15,7 @@ from regunits.motif_sites import MotifSites
 _CELLS_AT_ONCE = 4_000_000  # bounds the memory
 # Chosen by judgement: a curve may bend once for so many sites, up to a limit.
 _SITES_PER_KNOT, _MOST_KNOTS = 150, 8
+_ONE_SITE = 0.5  # a sum of squares below which no site has the motif but by its composition
 _NARROWEST_BAND = 8  # frequencies whose power is averaged; fewer would be mostly noise
 
 
@@ -101,12 +102,8 @@ class MotifRegression:
         """Response × motif: the fitted difference between sites with the motif and without."""
         effects = np.empty((len(responses), len(self._found.motifs)))
         for motifs, presence in self._chunks():
-            has = presence > self._found.cutoffs[motifs, None]
-            count, held = has.sum(axis=1), (presence * has).sum(axis=1)
-            rest = (presence.sum(axis=1) - held) / (has.shape[1] - count).clip(1)
-            step = np.where(count > 0, held / count.clip(1) - rest, 0)
-            x = self._residuals(presence)
-            effects[:, motifs] = responses @ x.T * (step / _squares(x).clip(1))
+            x = self._residuals((presence > self._found.cutoffs[motifs, None]).astype(np.float32))
+            effects[:, motifs] = responses @ x.T / _squares(x).clip(_ONE_SITE)
         return effects
 
     def correlations(self, motifs: np.ndarray) -> np.ndarray:
