@@ -39,7 +39,7 @@ def families(motifs: Sequence[Motif]) -> list[str]:
         degree -= alike[members].sum(axis=0)
     names, used = np.empty(len(motifs), object), Counter[str]()
     for founder in np.unique(founder_of):
-        name = _name([motifs[member] for member in np.flatnonzero(founder_of == founder)])
+        name = _name([motifs[member] for member in np.flatnonzero(founder_of == founder).tolist()])
         used[name] += 1
         names[founder_of == founder] = name if used[name] == 1 else f"{name} ({used[name]})"
     return names.tolist()

@@ -17,7 +17,7 @@ OPTIONS = {
     **{"tads": "tads.bed", "fasta": "genome.fa.gz", "gene_sets": "sets.gmt", "erna": "erna.tsv"},
 }
 # A binding site in the enhancers of each condition: POU5F1::SOX2, RFX and NEUROD.
-_SITES = {"stem": "CATTGTTATGCAAAT", "progenitor": "CGTTGCCATGGCAACG", "neuron": "GCAACAGATGGT"}
+_SITES = {"stem": "CATTGTTATGCAAAT", "progenitor": "CGTTGCCATGGCAACG", "neuron": "TGAACAGATGGT"}
 FACTORS = {"stem": "POU5F1", "progenitor": "RFX2", "neuron": "NEUROD1"}
 
 
