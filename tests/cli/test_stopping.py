@@ -7,12 +7,14 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from example_files import DEMO, saved, sheet_of
 from nextflow_runs import ENVIRONMENT, call, flags
 from regunits.cli.outdir import DRAFTS
+from regunits.cli.run import run as run_study
 from regunits.errors import InputError
 from studies import analyse, files_of
 
@@ -107,3 +109,9 @@ def test_a_disk_without_room_gets_a_plain_message(study, outdir):
     assert f"{outdir}: the results cannot be written" in run.output
     assert "Traceback" not in run.output
     assert files_of(outdir) == files_of(study[1])
+
+
+def test_workers_that_are_not_forked_write_the_same_bytes(study, tmp_path, monkeypatch):
+    monkeypatch.setattr("regunits.cli.workers.sys", SimpleNamespace(platform="darwin"))
+    run_study(study[0], tmp_path, cpus=2)
+    assert files_of(tmp_path) == files_of(study[1])

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from graphlib import TopologicalSorter
 from heapq import heappop, heappush
 from importlib import import_module
@@ -84,7 +84,9 @@ def _workers(tasks: list[Task], folder: Path, cpus: int) -> Iterator[ProcessPool
         ) from None
     finally:
         for worker in set(multiprocessing.active_children()) - others:
-            worker.kill()
+            if worker.pid:
+                with suppress(ProcessLookupError):
+                    os.kill(worker.pid, signal.SIGKILL)  # joblib's processes have no `kill`
         pool.shutdown()
 
 
