@@ -39,6 +39,7 @@ dependencies:
       - "pandas==3.1.2"
       - "pillow==13.0.0"
       - "plotly==7.3.0"
+      - "pybigtools==0.3.0"
       - "pyfaidx==0.9.5"
       - "pyjaspar==4.0.0"
       - "pyparsing==3.3.4"

@@ -1,33 +1,65 @@
 """Studies with planted target genes among decoys that follow the conditions just as well."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from regunits.annotation import Annotation
+from regunits.count_model import CountModel, SiteCounts
+from regunits.design import Comparison, Design
+from regunits.dynamics.sites import start_sites, with_nearest_gene
 from regunits.options.targets import Linking
+from regunits.targets.changed import Changed
+from regunits.targets.contacts import PairContacts
+from regunits.targets.link_model import ACTIVITY, bundled_model
 from regunits.targets.linker import Linker
+from regunits.targets.promoters import Expression
+from regunits.targets.study import levels_and_promoters
 
 TAD_SIZE = 1_000_000
 
 
+def annotation_of(genes, further_starts=()):
+    """A transcript per gene, and one more for each (gene's row, tss)."""
+    starts = [*enumerate(genes["tss"]), *further_starts]
+    rows, tss = zip(*starts, strict=True)
+    transcripts = genes.iloc[list(rows)].assign(gene=rows, tss=tss, cds_start=0, cds_end=0)
+    return Annotation(pd.DataFrame({"biotype": "", **genes}), transcripts, transcripts[:0])
+
+
 @dataclass
 class Planted:
+    """`enhancers` has the counts of each sample. All of them count as changed."""
+
     enhancers: pd.DataFrame
-    h3k27ac: pd.DataFrame
     genes: pd.DataFrame
     expression: pd.DataFrame | None
     tads: pd.DataFrame | None
     conditions: dict
-    truth: set
+    truth: set = field(default_factory=set)
+    covariates: dict = field(default_factory=dict)
 
-    def linker(self, **options):
-        tables = self.enhancers, self.h3k27ac, self.genes, self.expression, self.tads
-        return Linker(*tables, self.conditions, Linking(**options))
+    def changed(self, **options):
+        annotation, samples = annotation_of(self.genes), list(self.conditions)
+        sites = with_nearest_gene(self.enhancers.assign(kind="enhancer"), start_sites(annotation))
+        model = CountModel.plain(self.enhancers[samples].to_numpy(float), np.ones(len(samples)))
+        design = Design(samples, list(self.conditions.values()), self.covariates)
+        table = SiteCounts(sites, np.arange(len(sites)), model, design, pd.DataFrame())
+        rna = Expression.of(self.expression, self.genes, self.conditions)
+        levels, promoters = levels_and_promoters(table, ACTIVITY, {}, annotation, rna, None)
+        linker = Linker(
+            sites, levels, promoters, self.tads, bundled_model(levels), Linking(**options)
+        )
+        name = Comparison(*next(pairwise(design.levels))).name
+        changes = sites[["id"]].assign(
+            cluster="", dynamic=True, comparison=name, log2_fold_change=3
+        )
+        return Changed(changes, table, rna, linker)
 
     def units(self, **options):
-        linker = self.linker(**options)
-        return linker.units(linker.supported(seed=1), {}, None)
+        return self.changed(**options).units(PairContacts({}), None, seed=1)
 
     def is_true(self, units):
         pairs = zip(units["enhancer_id"], units["gene_id"], strict=True)
@@ -45,6 +77,7 @@ def plant_links(
     decoys=0.03,
     one_way=False,
     nearest=0.0,
+    donor=0.0,
 ):
     """`decoys` is the share of genes that copy an activity pattern.
 
@@ -80,9 +113,8 @@ def plant_links(
     enhancers = pd.DataFrame(
         {"chrom": chrom, "start": summit - 550, "end": summit + 550, "id": ids}
     )
-    enhancers = enhancers.assign(summit=summit, active_in="c0", cluster="c0")
-    enhancers[list(samples)] = (0.1 + 0.75 * active + noise(n_enhancers, 0.05)).clip(0, 1)
-    h3k27ac = enhancers[["id"]].join(100 * enhancers[list(samples)])
+    enhancers["summit"] = summit
+    enhancers[list(samples)] = 2 ** (5 + 3 * active + noise(n_enhancers, 0.2))
 
     effect = patterns(n_genes) * (rng.random(n_genes) < decoys)[:, None]
     drivers = np.flatnonzero(rng.random(n_enhancers) < with_target)
@@ -93,10 +125,14 @@ def plant_links(
     targets, first = np.unique(targets, return_index=True)
     effect[targets] = active[drivers[first]]
     levels = 8 + effect * rng.uniform(1, 3, (n_genes, 1)) + noise(n_genes, 0.15)
+    if donor:  # as if a gene shared a donor's genotype with each enhancer of its domain
+        shared = np.tile(rng.normal(0, donor, (tads, replicates)), conditions)
+        levels += shared.repeat(genes_per_tad, axis=0)
+        enhancers[list(samples)] *= 2 ** shared[home]
     expression = genes[["gene_id"]].join(pd.DataFrame(levels, columns=list(samples)))
 
     start = np.arange(tads) // 5 * TAD_SIZE
     domains = pd.DataFrame({"chrom": places(np.arange(tads))[0], "start": start})
     truth = set(zip(ids[drivers[first]], gene_ids[targets], strict=True))
     domains = domains.assign(end=start + TAD_SIZE)
-    return Planted(enhancers, h3k27ac, genes, expression, domains, samples, truth)
+    return Planted(enhancers, genes, expression, domains, samples, truth)

@@ -18,13 +18,17 @@ from regunits.genome import BIN_SIZE, Genome
 _STRIDE = 1 << 40  # room on the axis for one sequence
 
 
-def _on_one_axis(*tables: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
+def origins(*tables: pd.DataFrame) -> list[np.ndarray]:
+    """For each row of each table, where its sequence begins on an axis that the tables share."""
     codes, _ = pd.factorize(np.concatenate([t["chrom"].to_numpy() for t in tables]))
     # Not from 0, since a widened interval may start below it and pyranges would miss it.
-    origins = np.split((codes + 1) * _STRIDE, np.cumsum([len(t) for t in tables[:-1]], dtype=int))
+    return np.split((codes + 1) * _STRIDE, np.cumsum([len(t) for t in tables[:-1]], dtype=int))
+
+
+def _on_one_axis(*tables: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
     return [
         (origin + t["start"].to_numpy(np.int64), origin + t["end"].to_numpy(np.int64))
-        for origin, t in zip(origins, tables, strict=True)
+        for origin, t in zip(origins(*tables), tables, strict=True)
     ]
 
 

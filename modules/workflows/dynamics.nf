@@ -18,8 +18,6 @@ workflow DYNAMICS {
     CLUSTER_ENHANCERS(ready('cluster_enhancers', plan, [counted, probability, COMPARE_COUNTS.out.count_tests, COMPARE_CONDITIONS.out.differences]))
     LIST_CHANGES(ready('list_changes', plan, [counted, imported, COMPARE_COUNTS.out.count_tests, CLUSTER_ENHANCERS.out.dynamic_sites]))
 
-    dynamic = CLUSTER_ENHANCERS.out.enhancers
-    activity = CLUSTER_ENHANCERS.out.activity
     count_tests = COMPARE_COUNTS.out.count_tests
     changed = LIST_CHANGES.out.changed
     steps = [COMPARE_COUNTS.out, COMPARE_CONDITIONS.out, CLUSTER_ENHANCERS.out, LIST_CHANGES.out]
@@ -27,8 +25,6 @@ workflow DYNAMICS {
     results = allOf(steps)
 
     emit:
-    dynamic
-    activity
     count_tests
     changed
     to_report

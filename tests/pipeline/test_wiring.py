@@ -27,6 +27,8 @@ def studies(folder):
     """Options that between them have every step read every product that it can. Only planned."""
     demo = {option: DEMO / file for option, file in OPTIONS.items()}
     (folder / "markers.txt").write_text("Gene1\n")
+    (folder / "variants.bed").write_text("chr1\t9\t10\n")
+    demo["variants"] = folder / "variants.bed"
     (folder / "model").mkdir()
 
     def as_signal(bam):

@@ -1,13 +1,13 @@
 """The planners and steps together, on the planted enhancers of a simulated genome."""
 
 import logging
+from unittest.mock import patch
 
 import cooler
 import numpy as np
 import pandas as pd
 import pytest
 
-from regunits.cli.main import main
 from regunits.cli.run import run
 from regunits.errors import InputError
 from regunits.genome import Genome
@@ -17,6 +17,12 @@ from regunits.simulate.study import write_study
 
 GENOME = Genome.of({"chr1": 3_000_000, "chr2": 2_000_000})
 BIN = 25_000
+
+
+@pytest.fixture(autouse=True)
+def _no_report():
+    with patch("regunits.plan.report.plan"):
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -86,10 +92,29 @@ def test_planted_targets_are_found_and_written_in_every_format(
         first.summit + 9,
     )
     (loops := tmp_path / "loops.bedpe").write_text("#a\tb\n" + "\t".join(map(str, loop)) + "\n")
-    run(options | {"loops": loops}, out := tmp_path / "out")
+    records = f"{first.chrom[3:]}\t{first.summit}\trs1\tA\tG\n1\t5\trs2\tA\tG\n"
+    (variants := tmp_path / "variants.vcf").write_text(records)
+    run(options | {"loops": loops, "variants": variants}, out := tmp_path / "out")
     units = read_table(out / "targets/regulatory_units.tsv")
     assert found_share(units, landscape) > 0.8
-    assert (units["correlation"] >= 0.9).all()
+    assert units.eval("correlation >= 0.9 or probability > 0.5").all()
+    changed = (
+        read_table(out / "dynamics/changed_enhancers.tsv").set_index("id").loc[units["enhancer_id"]]
+    )
+    for ours, theirs in ("dynamic", "dynamic"), ("log2_fold_change",) * 2, ("mean_b", "b"):
+        np.testing.assert_allclose(units[ours], changed[theirs], rtol=1e-3)
+    assert (units["cluster"] == units["active_in"].str.replace(",", "+")).all()
+    likely = units.query("probability > 0.5")
+    assert found_share(likely, landscape) > 0.6
+    assert (likely["gene_log2_fold_change"] * likely["log2_fold_change"] > 0).all()
+
+    placed = read_table(out / "targets/variants.tsv", ["variant"])
+    assert set(placed["variant"]) == {"rs1"}
+    unit = units.query("gene_id == @first.gene_id and start <= @first.summit < end").iloc[0]
+    for name in ("enhancer_id", "gene_id", "comparison", "log2_fold_change"):
+        assert placed[name][0] == unit[name]
+    assert placed["probability"][0] == pytest.approx(unit["score"], abs=1e-4)
+    assert placed["changed"].all()
     assert units.query("evidence != 'correlation,tad'")[
         ["gene_id", "evidence"]
     ].to_numpy().tolist() == [[first.gene_id, "correlation,tad,loop"]]
@@ -142,47 +167,40 @@ def test_maps_with_different_bins_are_refused(options, landscape, tmp_path):
         run(with_map_rows(options, maps, "unlike.csv"), tmp_path / "out")
 
 
-def test_no_dynamic_enhancers_give_empty_tables(options, landscape, tmp_path):
-    main(
-        [
-            "transform_expression",
-            f"--table={options['expression']}",
-            f"--expression={tmp_path}/expression",
-        ]
+def test_no_changed_enhancers_give_empty_units_but_still_genes(options, landscape, tmp_path):
+    (loops := tmp_path / "loops.bedpe").touch()
+    same = landscape.enhancers[["chrom", "start", "end"]].assign(
+        **dict.fromkeys(landscape.samples, 90)
     )
-    columns = ["chrom", "start", "end", "id", "summit", "active_in", "cluster", *landscape.samples]
-    write_table(pd.DataFrame(columns=columns), tmp_path / "enhancers")
-    write_table(
-        pd.DataFrame(landscape.samples.items(), columns=["sample", "condition"]),
-        tmp_path / "samples",
+    write_table(same, counts := tmp_path / "counts.tsv")
+    sheet = pd.DataFrame(landscape.samples.items(), columns=["sample", "condition"])
+    write_table(sheet, samples := tmp_path / "samples.tsv")
+    hic = write_map(tmp_path / "map.cool", landscape)
+    run(
+        options | {"input": samples, "counts": counts, "hic": hic, "loops": loops},
+        out := tmp_path / "out",
     )
-    write_table(pd.DataFrame(GENOME.sizes.items()), tmp_path / "genome", header=False)
-    write_map(tmp_path / "hic", landscape)
-    (tmp_path / "loops").touch()
-    names = [
-        "genome",
-        "samples",
-        "enhancers",
-        "expression",
-        "hic",
-        "loops",
-        "units",
-        "bedpe",
-        "summary",
-    ]
-    words = [f"--{name}={tmp_path / name}" for name in names]
-    main(
-        [
-            "link_genes",
-            *words,
-            f"--activity={tmp_path}/enhancers",
-            f"--genes={options['gtf']}",
-            f"--tads={options['tads']}",
-        ]
+    units = out / "targets/regulatory_units.tsv"
+    assert units.read_text().startswith("chrom\tstart\tend\tenhancer_id\tgene_id")
+    assert read_table(units).empty
+    assert not read_table(out / "targets/summary.tsv")["count"].any()
+    links = read_table(out / "targets/enhancer_genes.tsv")
+    assert links.groupby(["enhancer_id", "condition"]).ngroups == 3 * len(same)
+
+
+def test_one_condition_gets_the_genes_of_every_enhancer(options, landscape, tmp_path):
+    rows = pd.read_csv(options["input"]).query("condition == 'a' and mark == 'H3K27ac'")
+    rows.to_csv(sheet := options["input"].with_name("one.csv"), index=False)
+    run({"input": sheet, "gtf": options["gtf"], "analyses": "crup"}, out := tmp_path / "out")
+    links, sites = (
+        read_table(out / f"{t}.tsv") for t in ("targets/enhancer_genes", "dynamics/sites")
     )
-    assert (tmp_path / "units").read_text().startswith("chrom\tstart\tend\tenhancer_id\tgene_id")
-    assert read_table(tmp_path / "units").empty
-    assert not read_table(tmp_path / "summary")["count"].any()
+    assert set(links["enhancer_id"]) >= set(sites.query("kind == 'enhancer'")["id"])
+    assert (links.query("probability < 0.02")["enhancer_id"].value_counts() == 1).all()
+    assert not (out / "targets/regulatory_units.tsv").exists()
+    # The reads tell which promoters are silent, with no RNA.
+    silent = links["gene_id"].isin(landscape.genes.query("strength == 0")["gene_id"])
+    assert links["probability"][silent].max() <= 0.1 < 0.5 < links["probability"][~silent].max()
 
 
 def test_values_that_are_not_counts_are_not_published_as_counts(options, tmp_path, caplog):

@@ -1,7 +1,9 @@
 """The tab-separated tables that regunits itself writes and reads back."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -24,22 +26,49 @@ def write_table(table: pd.DataFrame, path: Path, header: bool = True, digits: in
     The text is that of pandas' `to_csv`, which formats each number by a call of its own and so
     takes several times as long.
     """
-    protect = escape if header else str
-    empty = '""' if table.shape[1] == 1 else ""  # or the row would be a blank line
-
-    def cell(value: object) -> str:
-        text = protect(value) if isinstance(value, str) else str(value)
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text or empty
-
-    step = _CELLS_AT_ONCE // max(table.shape[1], 1) + 1
-    columns = [_as_array(column) for _, column in table.items()]
+    cell = partial(_cell, escape if header else str, '""' if table.shape[1] == 1 else "")
     with path.open("w", encoding="utf-8", newline="") as stream:
         if header:
             stream.write("\t".join(map(cell, table.columns)) + "\n")
-        for first in range(0, len(table) if columns else 0, step):
-            parts = [_cells(c[first : first + step], f"%.{digits}g", cell) for c in columns]
-            row = "\t".join(form for form, _ in parts) + "\n"
-            stream.write("".join(map(row.__mod__, zip(*(c for _, c in parts), strict=True))))
+        for lines in _lines(table, cell, digits, "\n"):
+            stream.write("".join(lines))
+
+
+def write_joined(parts: Sequence[tuple[pd.DataFrame, np.ndarray]], path: Path) -> None:
+    """What `write_table` makes of several tables side by side, each taken at the given rows.
+
+    A row's text is made once however often it is taken, which is five times faster for links.
+    """
+    cell, ends = partial(_cell, escape, ""), ["\t"] * (len(parts) - 1) + ["\n"]
+    texts = [np.empty(len(table), object) for table, _ in parts]
+    for text, (table, rows), end in zip(texts, parts, ends, strict=True):
+        used = np.flatnonzero(np.bincount(rows))
+        text[used] = list(chain.from_iterable(_lines(table.iloc[used], cell, 6, end)))
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        stream.write("\t".join(cell(name) for table, _ in parts for name in table) + "\n")
+        for first in range(0, len(parts[0][1]), step := _CELLS_AT_ONCE // len(parts)):
+            taken = [
+                t[rows[first : first + step]] for t, (_, rows) in zip(texts, parts, strict=True)
+            ]
+            stream.write("".join(np.column_stack(taken).ravel().tolist()))
+
+
+def _cell(protect: Callable[[str], str], empty: str, value: object) -> str:
+    """`empty` stands for no text, as a table of one column must not have blank lines."""
+    text = protect(value) if isinstance(value, str) else str(value)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text or empty
+
+
+def _lines(
+    table: pd.DataFrame, cell: Callable[[object], str], digits: int, end: str
+) -> Iterator[Iterator[str]]:
+    """The text of the rows, a block of them at a time."""
+    step = _CELLS_AT_ONCE // max(table.shape[1], 1) + 1
+    columns = [_as_array(column) for _, column in table.items()]
+    for first in range(0, len(table) if columns else 0, step):
+        parts = [_cells(c[first : first + step], f"%.{digits}g", cell) for c in columns]
+        row = "\t".join(form for form, _ in parts) + end
+        yield map(row.__mod__, zip(*(c for _, c in parts), strict=True))
 
 
 def _as_array(column: pd.Series) -> np.ndarray:
@@ -68,19 +97,30 @@ def _cells(values: np.ndarray, number: str, cell: Callable[[object], str]) -> tu
 
 def read_table(path: Path, text: Iterable[str] = ()) -> pd.DataFrame:
     """What `write_table` wrote. `text` names further columns to keep as text."""
+    [table] = table_blocks(path, text, rows=2**62)
+    return table
+
+
+def table_blocks(
+    path: Path, text: Iterable[str] = (), rows: int = 500_000
+) -> Iterator[pd.DataFrame]:
+    """`read_table`, so many `rows` at a time. An empty table gives one block."""
     names = [*TEXT_COLUMNS, *text]
-    table = pd.read_csv(
+    with pd.read_csv(
         path,
         sep="\t",
         dtype=dict.fromkeys(map(escape, names), str),
         keep_default_na=False,
         na_values=[""],
         low_memory=False,  # or a column's type would be guessed anew for each chunk
-    ).rename(columns=unescape)
-    for name in table.select_dtypes(exclude=["number", "bool"]):
-        if any(isinstance(x, str) and x[0] == "'" for x in table[name].unique().tolist()):
-            table[name] = table[name].map(unescape, na_action="ignore")
-    return table.fillna({name: "" for name in names if name in table})
+        chunksize=rows,
+    ) as blocks:
+        for block in blocks:
+            table = block.rename(columns=unescape)
+            for name in table.select_dtypes(exclude=["number", "bool"]):
+                if any(isinstance(x, str) and x[0] == "'" for x in table[name].unique().tolist()):
+                    table[name] = table[name].map(unescape, na_action="ignore")
+            yield table.fillna({name: "" for name in names if name in table})
 
 
 def read_genome(path: Path) -> Genome:

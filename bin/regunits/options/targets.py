@@ -10,8 +10,18 @@ from regunits.options.declare import option
 class Linking:
     """Target genes"""
 
-    min_correlation: float = option(
-        0.9, "Pearson correlation that makes a regulatory unit", minimum=-1, maximum=1
+    min_link_probability: float = option(
+        0.02,
+        "Least probability in enhancer_genes.tsv, besides each site's best gene",
+        minimum=0,
+        maximum=1,
+    )
+    min_correlation: float | None = option(
+        None,
+        "Pearson correlation that a regulatory unit needs. Default: 0.9, or less if the unit is "
+        "more likely true than false",
+        minimum=-1,
+        maximum=1,
     )
     min_link_score: float = option(
         0.1,
@@ -21,7 +31,7 @@ class Linking:
     )
     link_window: int = option(
         500_000,
-        "Bases searched on each side of an enhancer where there are no domains",
+        "Bases searched on each side of an enhancer; for regulatory units, only without domains",
         minimum=1,
         maximum=10_000_000,
     )

@@ -1,13 +1,18 @@
-"""Domains, and the links from dynamic enhancers to genes."""
+"""Domains, and the links from enhancers to genes and variants."""
 
 import logging
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from regunits.errors import InputError, a_few
+from regunits.findings import note
 from regunits.genome import Genome
+from regunits.marks import ACCESSIBILITY, ACTIVITY, REPRESSIVE
 from regunits.options.study import Scope
 from regunits.options.targets import Contacts, Domains, Linking
-from regunits.plan.dynamics import DYNAMIC_ACTIVITY, DYNAMIC_ENHANCERS
+from regunits.plan.dynamics import CHANGED_ENHANCERS, COUNT_TESTS, SITE_COUNTS
+from regunits.plan.enhancers import compared_mark
 from regunits.plan.expression import EXPRESSION
 from regunits.plan.genes import GENES
 from regunits.plan.study import GENOME, SAMPLES, Study
@@ -26,8 +31,13 @@ VARIANTS = File("targets/variants.tsv")
 
 
 def plan(study: Study) -> None:
-    if not study.allowed("crup"):
-        return
+    if study.allowed("crup"):
+        _plan_genes(study)
+    if study.file("variants"):
+        _plan_variants(study)
+
+
+def _plan_genes(study: Study) -> None:
     for check in (_check_tads, _check_maps, _check_loops):
         with study.checking():
             check(study)
@@ -37,36 +47,82 @@ def plan(study: Study) -> None:
         if (files := sorted({library.file for sample in samples for library in sample.hic}))
     }
     _plan_domains(study, sorted({file for files in maps.values() for file in files}))
-    if not study.product(DYNAMIC_ENHANCERS):
+    if not study.product(SITE_COUNTS):
         return
     if not study.file("gtf"):
         study.skip("Target genes", "Give the genes with --gtf.")
-        return
-    if not study.product(EXPRESSION):
-        study.skip("Correlation of enhancers with genes", "Add RNA rows or give --expression.")
-    if not study.product(TADS):
-        study.skip("Domains", "Give --tads or --hic. Until then genes are sought in a window.")
+    elif (mark := compared_mark(study)) in REPRESSIVE:
+        study.skip("Target genes", f"They need a mark of active sites, which {mark} is not.")
+    else:
+        _plan_links(study, maps)
+
+
+def _plan_links(study: Study, maps: dict[str, list[File]]) -> None:
+    changed, units = study.product(CHANGED_ENHANCERS), {}
+    if changed:
+        paths = UNITS, UNITS_BEDPE, UNITS_INTERACT, UNITS_SUMMARY, CANDIDATE_GENES
+        names = "units", "bedpe", "interact", "summary", "candidates"
+        units = dict(zip(names, map(Out, paths), strict=True))
+        if not study.product(EXPRESSION):
+            study.skip("Correlation of enhancers with genes", "Add RNA rows or give --expression.")
+        if not study.product(TADS):
+            study.skip("Domains", "Give --tads or --hic. Until then genes are sought in a window.")
+    mark = "" if study.file("counts") else compared_mark(study)
     study.add(
         "link_genes",
         "all",
         genome=GENOME,
         samples=SAMPLES,
-        enhancers=DYNAMIC_ENHANCERS,
-        activity=DYNAMIC_ACTIVITY,
+        counts=SITE_COUNTS,
+        mark=mark or None,
+        activity=_tracks(study, [ACTIVITY] if mark in ACCESSIBILITY else [mark]),
+        accessibility=_tracks(study, [mark] if mark in ACCESSIBILITY else ACCESSIBILITY),
+        changed=changed,
         genes=GENES,
         expression=study.product(EXPRESSION),
         tads=study.product(TADS),
         hic=study.file("hic"),
         condition_maps=maps,
         loops=study.file("loops"),
-        units=Out(UNITS),
-        bedpe=Out(UNITS_BEDPE),
-        interact=Out(UNITS_INTERACT),
-        summary=Out(UNITS_SUMMARY),
-        candidates=Out(CANDIDATE_GENES),
+        enhancer_genes=Out(ENHANCER_GENES),
+        **units,
         linking=study.options(Linking),
         contacts=study.options(Contacts),
         seed=study.options(Scope).seed,
+    )
+
+
+def _tracks(study: Study, marks: Sequence[str]) -> dict[str, list[File]]:
+    """Each sample's tracks of these marks. A table of counts stands in place of all reads."""
+    if study.file("counts"):
+        return {}
+    return {s.name: [t for m in marks for t in s.tracks().get(m, [])] for s in study.samples}
+
+
+def _plan_variants(study: Study) -> None:
+    from regunits.io.variants import variant_blocks
+
+    if not study.product(SITE_COUNTS):
+        study.skip("Variants", "They need enhancers from reads, or --regions or --counts.")
+        return
+    rows, last_starts = Counter[str](), dict[str, int]()
+    for block in variant_blocks(study.staged["variants"]):
+        for chrom, starts in block.groupby("chrom", sort=False)["start"]:
+            rows[name := str(chrom)] += len(starts)
+            last_starts[name] = max(last_starts.get(name, 0), starts.max())
+    if not rows:
+        note("variants", source := study.texts["variants"], f"{source} holds no variants.")
+    _check_starts(study, last_starts, "variants", rows)
+    study.add(
+        "place_variants",
+        "all",
+        variants=study.file("variants"),
+        genome=GENOME,
+        counts=SITE_COUNTS,
+        enhancer_genes=study.product(ENHANCER_GENES),
+        count_tests=study.product(COUNT_TESTS),
+        changed=study.product(CHANGED_ENHANCERS),
+        placed=Out(VARIANTS),
     )
 
 
@@ -100,11 +156,13 @@ def _check_loops(study: Study) -> None:
         _check_starts(study, first.groupby("chrom", sort=False)["start"].max().to_dict(), "loops")
 
 
-def _check_starts(study: Study, last_starts: dict[str, int], option: str) -> None:
+def _check_starts(
+    study: Study, last_starts: dict[str, int], option: str, rows: dict[str, int] | None = None
+) -> None:
     """Starts and not ends, which are often rounded up to a whole bin."""
     if not study.genome.names:
         return
-    spellings = study.genome.spellings(last_starts, study.texts[option])
+    spellings = study.genome.spellings(rows or last_starts, study.texts[option])
     if study.exact_lengths:
         reach = {name: start + 1 for name, start in last_starts.items()}
         study.genome.check_reach("an interval starts", reach, spellings, study.texts[option])

@@ -139,12 +139,12 @@ def _lanes(window: Window, genes: pd.DataFrame, targets: set[str]) -> Iterator[d
 def _scatter(results: Results, link: pd.Series) -> dict[str, Any] | None:
     """H3K27ac against expression by sample or, where the samples differ, by condition."""
     activity, expression = (
-        results["dynamics/dynamic_activity.tsv"],
+        results["dynamics/normalised_counts.tsv"],
         results["targets/expression.tsv"],
     )
     if expression.empty or not (is_gene := expression["gene_id"] == link["gene_id"]).any():
         return None
-    x = activity[activity["id"] == link["enhancer_id"]].iloc[0, 1:].astype(float).dropna()
+    x = activity[activity["id"] == link["enhancer_id"]].iloc[0, 4:].astype(float).dropna()
     y = expression[is_gene].iloc[0, 1:].astype(float).dropna()
     conditions = results.samples | {
         name: condition_of(name, list(results.colours))

@@ -1,6 +1,7 @@
-"""Link dynamic enhancers to the genes of their domain, and rank the links."""
+"""Link every active site to its genes, and weigh the links of changed sites by expression."""
 
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -8,18 +9,32 @@ import numpy as np
 import pandas as pd
 from tqdm import tqdm
 
+from regunits import marks
 from regunits.errors import counted
+from regunits.findings import note
 from regunits.genome import Genome
 from regunits.io.bed import read_bed
 from regunits.io.bedpe import read_bedpe, write_bedpe, write_interact
-from regunits.io.contacts import PooledMap
 from regunits.io.genes import read_genes
+from regunits.io.links import write_candidates, write_links
+from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_genome, read_samples, read_table, write_table
+from regunits.io.tracks import read_track
 from regunits.options.targets import Contacts, Linking
-from regunits.steps import Output
-from regunits.targets.contacts import diagonals_for, observed_and_expected, weights_for
+from regunits.steps import OPTIONAL, Output
+from regunits.targets.changed import CHANGE_COLUMNS, Changed
+from regunits.targets.contacts import (
+    PairContacts,
+    diagonals_for,
+    observed_and_expected,
+    weights_for,
+)
+from regunits.targets.link_model import ACCESSIBILITY, ACTIVITY, CONTACT, bundled_model
 from regunits.targets.linker import Linker
-from regunits.targets.units import CONFIDENT, summarise
+from regunits.targets.promoters import Expression
+from regunits.targets.study import Libraries, active_sites, levels_and_promoters
+from regunits.targets.summary import summarise
+from regunits.targets.units import LIKELY
 
 log = logging.getLogger(__name__)
 
@@ -28,76 +43,125 @@ def run(
     *,
     genome: Annotated[Path, "The study's sequences: name and length"],
     samples: Annotated[Path, "Table: sample condition"],
-    enhancers: Annotated[Path, "Dynamic enhancers, with a probability per sample"],
-    activity: Annotated[Path, "Their normalised H3K27ac per sample"],
+    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
+    mark: Annotated[str, "The mark that they count"] = marks.ACTIVITY,
+    activity: Annotated[dict[str, list[Path]], "A sample's track of the activity mark", OPTIONAL],
+    accessibility: Annotated[dict[str, list[Path]], "A sample's ATAC or DNase track", OPTIONAL],
+    changed: Annotated[Path | None, "The changed sites, from list_changes"] = None,
     genes: Annotated[Path, "GTF, GFF3, genePred or BED, or what read_genes made of one"],
     expression: Annotated[Path | None, "Expression from transform_expression"] = None,
     tads: Annotated[Path | None, "Domains from find_tads"] = None,
     hic: Annotated[Path | None, "A contact map for all conditions"] = None,
-    condition_maps: Annotated[dict[str, list[Path]], "A contact map of the condition NAME"],
+    condition_maps: Annotated[dict[str, list[Path]], "A map of the condition NAME", OPTIONAL],
     loops: Annotated[Path | None, "Loops as BEDPE"] = None,
+    enhancer_genes: Annotated[Output, "The genes of every active site in each condition"],
     units: Annotated[Output, "Regulatory units, best first"],
     bedpe: Annotated[Output, "The units as BEDPE"],
     interact: Annotated[Output, "The units as a UCSC interact track"],
     summary: Annotated[Output, "Distances, genes per enhancer and enhancers per gene"],
-    candidates: Annotated[Output, "Every pair that was tested"],
+    candidates: Annotated[Output, "Every pair that was tested for a unit"],
     linking: Linking,
     contacts: Contacts,
     seed: Annotated[int, "Seed of the null pairs"] = 1,
 ) -> None:
-    sequences = read_genome(genome)
-    linker = Linker(
-        read_table(enhancers),
-        read_table(activity),
-        read_genes(genes).on(sequences).genes,
-        read_table(expression) if expression else None,
-        read_bed(tads) if tads else None,
-        read_samples(samples),
-        linking,
+    sequences, conditions = read_genome(genome), read_samples(samples)
+    table, annotation = read_site_counts(counts), read_genes(genes).on(sequences)
+    rna = Expression.of(
+        read_table(expression) if expression else None, annotation.genes, conditions
     )
-    _say_basis(linker, expression is not None)
-    write_table(linker.named_candidates(), candidates)
+    maps = {"": [hic], **condition_maps} if hic else condition_maps
+    role, tracks = (
+        ACCESSIBILITY if mark in marks.ACCESSIBILITY else ACTIVITY,
+        {ACTIVITY: activity, ACCESSIBILITY: accessibility},
+    )
+    tracks[role] = {
+        name: tracks[role][name] for name in table.design.samples if name in tracks[role]
+    }
+    libraries = {name: _libraries(own, conditions, sequences) for name, own in tracks.items()}
+    levels, promoters = levels_and_promoters(table, role, libraries, annotation, rna, sequences)
+    model = bundled_model([*levels, *([CONTACT] if maps else [])])
+    linker = Linker(
+        table.sites, levels, promoters, read_bed(tads) if tads else None, model, linking
+    )
 
-    pairs = linker.supported(seed)
-    paths = {"": [hic], **condition_maps} if hic else condition_maps
-    sites = linker.sites(pairs)
-    measured = {name: _contacts(sites, pool, sequences, contacts) for name, pool in paths.items()}
+    active = active_sites(table, levels[role])
+    pairs = linker.plausible(np.flatnonzero(active.any(axis=1)))
+    changes = read_table(changed) if changed else pd.DataFrame(columns=["id", *CHANGE_COLUMNS])
+    enhancers = Changed(changes, table, rna, linker)
+    measured = _contacts(linker, [pairs, enhancers.candidates], maps, sequences, contacts)
+    links = linker.links(pairs, active, table.design.levels, measured.rows(slice(len(pairs))))
+    write_links(links, pairs, table.sites, promoters.genes, promoters.starts, enhancer_genes)
+    write_candidates(enhancers.candidates, table.sites, promoters.genes, candidates)
+    log.info(f"Linked {counted(pairs['site'].nunique(), 'active site')} to genes.")
+
     anchors = read_bedpe(loops, sequences) if loops else None
-    table = linker.units(pairs, measured, anchors)
-
-    write_table(table, units)
-    write_bedpe(table, bedpe)
-    write_interact(table, interact)
-    write_table(summarise(table), summary)
-    confident = (table["q_value"] <= CONFIDENT).sum()
-    found = counted(len(table), "regulatory unit")
-    if len(table):
-        found += f" between {counted(table['enhancer_id'].nunique(), 'enhancer')}"
-        found += f" and {counted(table['gene_id'].nunique(), 'gene')}"
-        found += f", {confident:,} with q ≤ {CONFIDENT}" if linker.points else ""
-    log.info(f"Found {found}.")
+    found = enhancers.units(measured.rows(slice(len(pairs), None)), anchors, seed)
+    write_table(found, units)
+    write_bedpe(found, bedpe)
+    write_interact(found, interact)
+    write_table(summarise(found), summary)
+    if changed:
+        _say_units(found, enhancers, expression is not None)
 
 
-def _say_basis(linker: Linker, has_expression: bool) -> None:
-    if means := [point.condition for point in linker.points if point.chip != point.rna]:
-        log.info("No sample of %s has both ChIP and RNA, so means are compared.", ", ".join(means))
-    if linker.basis == "direction":
-        log.info("Two points allow no correlation: links rest on direction of change and score.")
-    elif linker.basis == "score" and has_expression:
-        log.warning("Fewer than two conditions have both ChIP and RNA: links rest on their score.")
+def _libraries(
+    tracks: dict[str, list[Path]], conditions: dict[str, str], genome: Genome
+) -> Libraries:
+    """By condition. Each is read only when its turn comes."""
+
+    def read(condition: str) -> Iterator[np.ndarray]:
+        paths = (
+            path
+            for name in sorted(tracks)
+            if conditions[name] == condition
+            for path in tracks[name]
+        )
+        return (read_track(path).on(genome).values for path in dict.fromkeys(paths))
+
+    return {condition: read(condition) for condition in {conditions[name] for name in tracks}}
 
 
 def _contacts(
-    sites: pd.DataFrame, paths: list[Path], genome: Genome, options: Contacts
-) -> np.ndarray:
-    """Observed and expected contact (2 × pairs) between each `summit` and `tss`."""
-    pooled = PooledMap(paths, options.hic_resolution, genome)
-    found = np.zeros((2, len(sites)), np.float32)
-    rows_of = {k: v for k, v in sites.groupby("chrom").indices.items() if k in pooled.sizes}
-    for name in tqdm(rows_of, "Reading contacts", unit="sequence", disable=None, leave=False):
-        a, b = sites[["summit", "tss"]].to_numpy()[rows_of[name]].T
-        band, own = pooled.read(name, diagonals_for(np.abs(a - b).max(), pooled.resolution))
-        weights = weights_for(band, own, options.hic_balance)
-        bins = a // pooled.resolution, b // pooled.resolution
-        found[:, rows_of[name]] = observed_and_expected(band, weights, *bins)
-    return found
+    linker: Linker,
+    tables: list[pd.DataFrame],
+    maps: dict[str, list[Path]],
+    genome: Genome,
+    options: Contacts,
+) -> PairContacts:
+    """Of the pairs of these tables, end to end, so that each map is read once."""
+    if not maps:
+        return PairContacts({})
+    from regunits.io.contacts import PooledMap
+
+    ends = pd.concat(map(linker.ends, tables))
+    rows_of, positions = ends.groupby("chrom").indices, ends[["summit", "tss"]].to_numpy()
+    found = {name: np.zeros((2, len(ends)), np.float32) for name in maps}
+    for name, paths in maps.items():
+        pooled = PooledMap(paths, options.hic_resolution, genome)
+        shared = [str(chrom) for chrom in rows_of if chrom in pooled.sizes]
+        for chrom in tqdm(shared, "Reading contacts", unit="sequence", disable=None, leave=False):
+            a, b = positions[rows_of[chrom]].T
+            band, own = pooled.read(chrom, diagonals_for(np.abs(a - b).max(), pooled.resolution))
+            weights = weights_for(band, own, options.hic_balance)
+            bins = a // pooled.resolution, b // pooled.resolution
+            found[name][:, rows_of[chrom]] = observed_and_expected(band, weights, *bins)
+    return PairContacts(found)
+
+
+def _say_units(units: pd.DataFrame, enhancers: Changed, has_expression: bool) -> None:
+    if covariation := enhancers.covariation:
+        if means := ", ".join(point.condition for point in covariation.points if not point.paired):
+            log.info(f"No sample of {means} has both ChIP and RNA, so means are compared.")
+        if not covariation.correlates:
+            log.info(
+                "Two points allow no correlation: units rest on direction of change and score."
+            )
+    elif has_expression:
+        message = "Fewer than two conditions have both ChIP and RNA: units rest on their score."
+        note("expression", "targets", message)
+    found = counted(len(units), "regulatory unit")
+    if len(units):
+        found += f" between {counted(units['enhancer_id'].nunique(), 'enhancer')}"
+        found += f" and {counted(units['gene_id'].nunique(), 'gene')}"
+        found += f", {(units['probability'] > LIKELY).sum():,} more likely true than false"
+    log.info(f"Found {found}.")

@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from regunits.errors import InputError
-from regunits.intervals import merge, overlaps
+from regunits.intervals import expand_ranges, merge, overlaps
 from regunits.options.targets import Linking
 
-MAX_PAIRS = 10_000_000
 _FAR = 1 << 38  # beyond the end of any sequence
 
 
@@ -22,52 +20,50 @@ def with_gaps(tads: pd.DataFrame) -> pd.DataFrame:
     return domains[domains["end"] > domains["start"]]
 
 
-def search_spans(enhancers: pd.DataFrame, tads: pd.DataFrame, options: Linking) -> pd.DataFrame:
-    """Per enhancer, `chrom start end in_domain`: all the domains that it overlaps, end to end.
+def search_spans(sites: pd.DataFrame, tads: pd.DataFrame | None, options: Linking) -> pd.DataFrame:
+    """Per site, `chrom start end in_domain`: all the domains that it overlaps, end to end.
 
-    On a sequence without domains it is a window around the enhancer.
+    On a sequence without domains it is a window around the site.
     """
-    start = enhancers["start"].to_numpy(np.int64) - options.link_window
-    end = enhancers["end"].to_numpy(np.int64) + options.link_window
-    in_domain = np.zeros(len(enhancers), bool)
-    if not (domains := with_gaps(tads)).empty:
-        enhancer, domain = overlaps(enhancers, domains)
-        joined = domains.iloc[domain].groupby(enhancer).agg({"start": "min", "end": "max"})
+    start = sites["start"].to_numpy(np.int64) - options.link_window
+    end = sites["end"].to_numpy(np.int64) + options.link_window
+    in_domain = np.zeros(len(sites), bool)
+    if tads is not None and not (domains := with_gaps(tads)).empty:
+        site, domain = overlaps(sites, domains)
+        joined = domains.iloc[domain].groupby(site).agg({"start": "min", "end": "max"})
         in_domain[joined.index] = True
         start[joined.index], end[joined.index] = joined["start"], joined["end"]
     spans = {"start": start.clip(0), "end": end, "in_domain": in_domain}
-    return pd.DataFrame({"chrom": enhancers["chrom"].to_numpy(), **spans})
+    return pd.DataFrame({"chrom": sites["chrom"].to_numpy(), **spans})
 
 
-def around(enhancers: pd.DataFrame, reach: int) -> pd.DataFrame:
-    summit = enhancers["summit"]
-    return enhancers[["chrom"]].assign(start=(summit - reach).clip(0), end=summit + reach + 1)
+def territories(gene: np.ndarray, tss: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The stretch in which each start site is its gene's nearest. Rows are sorted by both."""
+    same, middle = gene[1:] == gene[:-1], (tss[1:] + tss[:-1]) // 2 + 1
+    first, stop = tss - _FAR, tss + _FAR
+    first[1:][same] = stop[:-1][same] = middle[same]
+    return first, stop
 
 
-def start_sites(genes: pd.DataFrame, flank: int = 0) -> pd.DataFrame:
-    return around(genes[["chrom"]].assign(summit=genes["tss"]), flank)
+def pairs_within(
+    summit: np.ndarray,
+    span: tuple[np.ndarray, np.ndarray],
+    tss: np.ndarray,
+    territory: tuple[np.ndarray, np.ndarray],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Rows (site, start site) of each gene whose nearest start site lies in the site's span.
 
-
-def pairs_within(enhancers: pd.DataFrame, genes: pd.DataFrame, spans: pd.DataFrame) -> pd.DataFrame:
-    """`enhancer gene distance` of every start site in a span; the first two are row numbers."""
-    sites, found, total = start_sites(genes), [], 0
-    for first in range(0, max(len(spans), 1), step := 20_000):
-        enhancer, gene = overlaps(spans.iloc[first : first + step], sites)
-        found.append(np.stack([enhancer + first, gene]).astype(np.int32))
-        if (total := total + len(gene)) > MAX_PAIRS:
-            raise InputError(
-                f"There are more than {MAX_PAIRS:,} enhancer-gene pairs to test. Give smaller "
-                "domains, or lower --link_window or --max_link_distance."
-            )
-    enhancer, gene = np.concatenate(found, axis=1)
-    distance = np.abs(genes["tss"].to_numpy()[gene] - enhancers["summit"].to_numpy()[enhancer])
-    return pd.DataFrame({"enhancer": enhancer, "gene": gene, "distance": distance})
-
-
-def candidate_pairs(
-    enhancers: pd.DataFrame, genes: pd.DataFrame, spans: pd.DataFrame, max_distance: int
-) -> pd.DataFrame:
-    reach = around(enhancers, max_distance)
-    start = np.maximum(spans["start"], reach["start"])
-    end = np.minimum(spans["end"], reach["end"])
-    return pairs_within(enhancers, genes, spans.assign(start=start, end=end))
+    All are positions on one axis, and `summit` is sorted. A start site's partners are then a range
+    of sites, so a gene with many start sites costs no more than a gene with one.
+    """
+    low, high = span
+    first = np.maximum.accumulate(high).searchsorted(tss, "right")
+    stop = np.minimum.accumulate(low[::-1])[::-1].searchsorted(tss, "right")
+    near = np.flatnonzero(first < stop)
+    start, site = expand_ranges(
+        np.maximum(first[near], summit.searchsorted(territory[0][near])),
+        np.minimum(stop[near], summit.searchsorted(territory[1][near])),
+    )
+    at = tss[start := near[start]]
+    inside = (low[site] <= at) & (at < high[site])
+    return site[inside], start[inside]

@@ -4,6 +4,7 @@ A band is bins × diagonals: `band[i, d]` is the contact of bins i and i + d.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,6 +12,33 @@ from numpy.lib.stride_tricks import sliding_window_view
 BALANCING_REACH = 3_000_000  # bases of band that balancing needs
 _NEAR_DIAGONALS = 2  # self-ligation swamps these, so balancing ignores them
 _MIN_COVERAGE = 0.1  # of the median bin's; bins below it are masked
+
+
+@dataclass(frozen=True)
+class PairContacts:
+    """Observed and expected counts (2 × pairs) in each condition's map; "" is a map of all."""
+
+    maps: dict[str, np.ndarray]
+
+    def rows(self, chosen: np.ndarray | slice) -> "PairContacts":
+        return PairContacts({name: counts[:, chosen] for name, counts in self.maps.items()})
+
+    def of(self, condition: str) -> np.ndarray | None:
+        """From the condition's own map, or else from all maps together."""
+        if condition in self.maps or not self.maps:
+            return self.maps.get(condition)
+        return np.sum(list(self.maps.values()), axis=0)
+
+    def ratios(self, active: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        """Observed over expected: in the maps where a pair is `active` (or all), and in each."""
+        if not self.maps:
+            return {}
+        own = np.sum([counts * active.get(name, 0) for name, counts in self.maps.items()], axis=0)
+        pooled = {"": np.where(own[1] > 0, own, np.sum(list(self.maps.values()), axis=0))}
+        return {
+            "observed_expected" + f"_{name}" * bool(name): seen / np.where(due > 0, due, np.nan)
+            for name, (seen, due) in (pooled | self.maps | pooled).items()
+        }
 
 
 def diagonals_for(reach: int, resolution: int) -> int:

@@ -1,112 +1,193 @@
-"""From dynamic enhancers and genes to the ranked table of regulatory units (CRUP 5.10)."""
+"""Pairs of sites and genes, and the probability that each is a link in each condition."""
+
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
+from regunits.errors import InputError
+from regunits.intervals import expand_ranges, origins
 from regunits.options.targets import Linking
-from regunits.targets import score, units
-from regunits.targets.candidates import candidate_pairs, search_spans
-from regunits.targets.covariation import Covariation, shared_points
+from regunits.targets import link_model
+from regunits.targets.candidates import pairs_within, search_spans, territories
+from regunits.targets.contacts import PairContacts
+from regunits.targets.link_model import CONTACT, Model, log_odds
+from regunits.targets.promoters import FLANK, Promoters
+
+MAX_PAIRS = 10_000_000  # that are kept; a limit of memory
+_SITES_AT_ONCE = 5_000  # so that their pairs stay in the processor's cache
+_SILENT = 0.1  # the chance that a gene which seems silent is expressed; chosen by judgement
+_HALF_CONTACT, _NEIGHBOURHOOD = 5_000, 500_000  # bases; chosen after trials on the CRISPR pairs
 
 
 class Linker:
-    """Finds the candidates when made. `supported` thins them out, and `units` finishes them.
+    """A table of pairs has the row numbers `site`, `gene` and `start` (of `promoters.starts`), the
+    `distance`, and `log_odds`, the part of the model that is the same in all conditions.
 
-    `enhancers` (probabilities), `h3k27ac` and `expression` have a column per sample, which is
-    empty for a sample that failed. Pairs are tables whose `enhancer` and `gene` are row numbers.
+    `sites` has `chrom start end id summit kind`. `levels` has the `relative` activity,
+    accessibility or both, each sites × conditions.
     """
 
     def __init__(
         self,
-        enhancers: pd.DataFrame,
-        h3k27ac: pd.DataFrame,
-        genes: pd.DataFrame,
-        expression: pd.DataFrame | None,
+        sites: pd.DataFrame,
+        levels: dict[str, np.ndarray],
+        promoters: Promoters,
         tads: pd.DataFrame | None,
-        conditions: dict[str, str],
+        model: Model,
         options: Linking,
     ) -> None:
-        self.enhancers = enhancers.astype(dict.fromkeys(["start", "end", "summit"], np.int64))
-        self.genes, self.options = genes, options
-        measured = {name: pd.to_numeric(h3k27ac[name]) for name in conditions if name in h3k27ac}
-        chip = [name for name, values in measured.items() if values.notna().all()]
-        self.activity = score.relative_activity(_highest_mean(h3k27ac[chip], conditions))
-        self.spans = search_spans(self.enhancers, enhancers[:0] if tads is None else tads, options)
-        eligible, self.points = np.ones(len(genes), bool), []
-        if expression is not None:
-            levels = expression.set_index("gene_id").reindex(genes["gene_id"])
-            self.points = shared_points(chip, list(levels.columns), conditions)
-            eligible = levels.notna().all(axis=1).to_numpy()
-        if self.points:
-            self.covariation = Covariation.of(enhancers, levels, self.points)
-            eligible = ~np.isnan(self.covariation.genes[:, 0])
-        self.basis = units.basis_of(self.points)
-        rows = np.flatnonzero(eligible).astype(np.int32)
-        pairs = candidate_pairs(
-            self.enhancers, genes.iloc[rows], self.spans, options.max_link_distance
+        self.sites, self.promoters, self.model, self.options = sites, promoters, model, options
+        self.spans = search_spans(sites, tads, options)
+        genes, starts = promoters.genes[promoters.coding], promoters.starts
+        self._origin, of_starts, of_genes = origins(sites, starts, genes)
+        self._summit = self._origin + sites["summit"].to_numpy()
+        self._gene, self._tss = starts["gene"].to_numpy(), of_starts + starts["tss"].to_numpy()
+        self._territory = territories(self._gene, self._tss)
+
+        coding = np.sort(of_genes + genes["tss"].to_numpy())
+        self._before_site = coding.searchsorted(self._summit)
+        self._before_promoter = coding.searchsorted(self._tss - FLANK)
+        self._through_promoter = coding.searchsorted(self._tss + FLANK)
+        self.site_features = {"competition": np.log(_total_contact(self._summit, coding))}
+        self.start_features = {
+            "divergent": starts["divergent"].to_numpy(float),
+            "openness": link_model.openness_feature(promoters.openness[self._gene]),
+        }
+        self.level_features = {name: link_model.level_feature(v) for name, v in levels.items()}
+        self._of_site = model["intercept"] + log_odds(model, self.site_features)
+        self._of_start = log_odds(model, self.start_features)
+        self._of_levels = log_odds(model, self.level_features)
+
+    def pair_features(self, site: np.ndarray, start: np.ndarray) -> dict[str, np.ndarray]:
+        """The distance, and the number of coding genes that start in between."""
+        before = self._before_site[site]
+        between = np.maximum(
+            self._before_promoter[start] - before, before - self._through_promoter[start]
         )
-        self.candidates = pairs.assign(gene=rows[pairs["gene"]])
+        return {
+            "distance": link_model.distance_feature(np.abs(self._tss[start] - self._summit[site])),
+            "between": np.log1p(between.clip(0), dtype=np.float32),
+        }
 
-    def named_candidates(self) -> pd.DataFrame:
-        """`enhancer_id gene_id gene_name`."""
-        names = self.genes[["gene_id", "gene_name"]].iloc[self.candidates["gene"]]
-        names.insert(0, "enhancer_id", self.enhancers["id"].array[self.candidates["enhancer"]])
-        return names
+    def in_domains(self, rows: np.ndarray) -> pd.DataFrame:
+        """These sites with every gene of their `spans`."""
+        low, high = self.spans["start"].to_numpy(), self.spans["end"].to_numpy()
+        return self._table(self._pairs(rows, low, high))
 
-    def supported(self, seed: int) -> pd.DataFrame:
-        """The candidates that expression speaks for, with `strength` and `q_value`; else all."""
-        if not self.points:
-            return self.candidates.assign(strength=np.nan, q_value=np.nan)
-        least = self.options.min_correlation if self.basis == "correlation" else 0
-        return units.covarying(
-            self.candidates, self.covariation, self.spans, self.genes, least, seed
-        )
+    def plausible(self, rows: np.ndarray) -> pd.DataFrame:
+        """These sites with their `best` gene, and the others that may reach the least probability.
 
-    def sites(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        """`chrom summit tss` of each pair."""
-        sites = self.enhancers[["chrom", "summit"]].iloc[pairs["enhancer"]]
-        return sites.assign(tss=self.genes["tss"].to_numpy()[pairs["gene"]])
+        Genes are sought in the window as well as the domain, whose borders do not stop every link.
+        """
+        window = search_spans(self.sites, None, self.options)
+        low = np.minimum(self.spans["start"], window["start"]).to_numpy()
+        high = np.maximum(self.spans["end"], window["end"]).to_numpy()
+        helped = self._of_levels.max(axis=1, initial=-np.inf)
+        helped += abs(self.model.get(CONTACT, 0)) * link_model.MOST_LOG_CONTACT
+        needed = logit(self.options.min_link_probability) - helped
+        doubt = np.log(_SILENT) * self.promoters.silent.all(axis=1)[self._gene]
 
-    def units(
-        self,
-        pairs: pd.DataFrame,
-        contacts: dict[str, np.ndarray],
-        loops: tuple[pd.DataFrame, pd.DataFrame] | None,
-    ) -> pd.DataFrame:
-        """`contacts` holds observed and expected (2 × pairs) by condition; "" is a map of all."""
-        enhancer = pairs["enhancer"].to_numpy()
-        observed, expected = self._contact_where_active(enhancer, contacts)
-        contact = score.contact(pairs["distance"].to_numpy(), observed, expected)
-        total = score.total_contact(self.enhancers, self.genes)
-        pairs = pairs.assign(
-            score=score.link_score(self.activity[enhancer], contact, total[enhancer]),
-            mapped=expected > 0,
-            loop=units.on_loops(pairs, self.enhancers, self.genes, loops) if loops else False,
-        )
-        if contacts:
-            pairs["observed_expected"] = _ratio(observed, expected)
-        for condition in filter(None, contacts):
-            pairs[f"observed_expected_{condition}"] = _ratio(*contacts[condition])
-        pairs = units.ranked(pairs[units.reported(pairs, self.basis, self.options)])
-        return units.describe(pairs, self.enhancers, self.genes, self.spans, self.points)
+        def thinned() -> Iterator[dict[str, np.ndarray]]:
+            most = np.full(len(self.sites), -np.inf)
+            for pairs in self._pairs(rows, low, high):
+                site, merit = pairs["site"], pairs["log_odds"] + doubt[pairs["start"]]
+                np.maximum.at(most, site, merit)
+                pairs["best"] = merit == most[site]
+                kept = np.flatnonzero(pairs["best"] | (pairs["log_odds"] >= needed[site]))
+                yield {name: column[kept] for name, column in pairs.items()}
 
-    def _contact_where_active(
-        self, enhancer: np.ndarray, contacts: dict[str, np.ndarray]
+        return self._table(thinned())
+
+    def probability(
+        self, pairs: pd.DataFrame, condition: int, contact: np.ndarray | None = None
     ) -> np.ndarray:
-        """The sum over the maps of an enhancer's active conditions, or over all if it has none."""
-        active, anywhere = np.zeros((2, 2, len(enhancer)), np.float32)
-        active_in = "," + self.enhancers["active_in"] + ","
-        for condition, measured in contacts.items():
-            is_active = active_in.str.contains(f",{condition},", regex=False).to_numpy(bool)
-            active += measured * is_active[enhancer]
-            anywhere += measured
-        return np.where(active[1] > 0, active, anywhere)
+        """`contact` is the observed and expected count of each pair (2 × pairs)."""
+        total = pairs["log_odds"].to_numpy() + self._of_levels[pairs["site"].to_numpy(), condition]
+        if contact is not None:
+            total += self.model[CONTACT] * link_model.contact_feature(*contact)
+        silent = self.promoters.silent[pairs["gene"].to_numpy(), condition]
+        return expit(total) * np.where(silent, _SILENT, 1)
+
+    def links(
+        self, pairs: pd.DataFrame, active: np.ndarray, conditions: list[str], contacts: PairContacts
+    ) -> pd.DataFrame:
+        """`pair condition probability` of the `plausible` pairs, where their site is `active`.
+
+        They are in the order of the sites, and then of the conditions and the genes.
+        """
+        site, best = pairs["site"].to_numpy(), pairs["best"].to_numpy()
+        rows, chances = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
+        for column, name in enumerate(conditions):
+            probability = self.probability(pairs, column, contacts.of(name))
+            listed = active[site, column] & (
+                best | (probability >= self.options.min_link_probability)
+            )
+            rows.append(np.flatnonzero(listed).astype(np.int32))
+            chances.append(probability[listed].astype(np.float32))
+        codes = np.repeat(np.arange(len(conditions), dtype=np.int16), [len(r) for r in rows[1:]])
+        order = site[pair := np.concatenate(rows)].argsort(kind="stable")
+        columns = {
+            "pair": pair[order],
+            "condition": pd.Categorical.from_codes(codes[order], pd.Index(conditions)),
+            "probability": np.concatenate(chances)[order],
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    def ends(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """`chrom summit tss` of each pair."""
+        tss = self.promoters.starts["tss"].to_numpy()[pairs["start"]]
+        return self.sites[["chrom", "summit"]].iloc[pairs["site"]].assign(tss=tss)
+
+    def _pairs(
+        self, rows: np.ndarray, low: np.ndarray, high: np.ndarray
+    ) -> Iterator[dict[str, np.ndarray]]:
+        reach, rows = (
+            self.options.max_link_distance,
+            rows[self._summit[rows].argsort(kind="stable")],
+        )
+        low = np.maximum(self._origin + low, self._summit - reach)
+        high = np.minimum(self._origin + high, self._summit + reach + 1)
+        for some in np.array_split(rows, len(rows) // _SITES_AT_ONCE + 1):
+            span = low[some], high[some]
+            site, start = pairs_within(self._summit[some], span, self._tss, self._territory)
+            site = some[site]
+            own = log_odds(self.model, self.pair_features(site, start))
+            total = own + self._of_site[site] + self._of_start[start]
+            yield {"site": site, "start": start, "log_odds": total}
+
+    def _table(self, parts: Iterator[dict[str, np.ndarray]]) -> pd.DataFrame:
+        """Sorted by site and gene."""
+        kept, total = [], 0
+        for part in parts:
+            if (total := total + len(part["site"])) > MAX_PAIRS:
+                raise InputError(
+                    f"There are more than {MAX_PAIRS:,} enhancer-gene pairs. Give smaller domains, "
+                    "lower --link_window or --max_link_distance, or raise --min_link_probability."
+                )
+            kept.append(part)
+        columns = {
+            name: np.concatenate([part.pop(name) for part in kept]) for name in list(kept[0])
+        }
+        order = columns["site"].argsort(kind="stable")
+        columns = {name: columns.pop(name)[order] for name in list(columns)}
+        site, start = columns["site"], columns["start"]
+        columns["gene"] = self._gene[start].astype(np.int32)
+        columns["distance"] = np.abs(self._tss[start] - self._summit[site]).astype(np.int32)
+        return pd.DataFrame(columns, copy=False)
 
 
-def _highest_mean(table: pd.DataFrame, conditions: dict[str, str]) -> np.ndarray:
-    """Each row's mean in the condition where that is highest."""
-    return table.astype(float).T.groupby(conditions).mean().max().to_numpy()
+def _total_contact(summits: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Each site's contact with all the promoters around it, which falls as 1 / distance."""
 
+    def contact(distance: np.ndarray | int) -> np.ndarray | float:
+        return _HALF_CONTACT / (distance + _HALF_CONTACT)
 
-def _ratio(observed: np.ndarray, expected: np.ndarray) -> np.ndarray:
-    return np.divide(observed, expected, out=np.full(len(observed), np.nan), where=expected > 0)
+    totals = []
+    for some in np.array_split(summits, len(summits) // _SITES_AT_ONCE + 1):
+        site, start = expand_ranges(
+            *starts.searchsorted([some - _NEIGHBOURHOOD, some + _NEIGHBOURHOOD])
+        )
+        totals.append(np.bincount(site, contact(np.abs(starts[start] - some[site])), len(some)))
+    return np.concatenate(totals) + contact(_NEIGHBOURHOOD)
