@@ -34,7 +34,7 @@ workflow REGUNITS {
     DYNAMICS(plan, SITES.out.counted, SITES.out.imported, ENHANCERS.out.probability)
     TARGETS(plan, tracks, [SITES.out.counted, SITES.out.imported], DYNAMICS.out.count_tests, DYNAMICS.out.changed, GENES.out.genes, GENES.out.expression)
     ENRICHMENT(plan, [SITES.out.counted, SITES.out.imported], SITES.out.described, DYNAMICS.out.count_tests, DYNAMICS.out.changed, GENES.out.genes, GENES.out.expression, TARGETS.out.units, TARGETS.out.candidates)
-    CSRE(plan, tracks, QUALITY.out.assessment, GENES.out.genes, GENES.out.expression)
+    CSRE(plan, tracks, TRACKS.out.spike_in, QUALITY.out.assessment, GENES.out.genes, GENES.out.expression)
     SERNA(plan, [SITES.out.counted, SITES.out.imported], GENES.out.genes, GENES.out.expression)
 
     analyses = [GENES.out, TRACKS.out, QUALITY.out, ENHANCERS.out, SITES.out, DYNAMICS.out, TARGETS.out, ENRICHMENT.out, CSRE.out, SERNA.out]

@@ -9,7 +9,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 BINARY_BIN_SIZE = 200  # ChromHMM's files do not state theirs
-CONTROL = "Input"  # a cell type's controls are a mark of their own
 SPECIFIC, ARTEFACT, NON_SPECIFIC = "specific", "artefact", "non-specific"  # the kinds of state
 
 
@@ -28,12 +27,15 @@ class Calls:
     """The bins in which one cell type has one mark.
 
     `strength` is what the calls were made from, per bin; peaks and binary files have none.
+    `background` is its mean outside the calls if it is counted, as reads and coverage are.
     """
 
     present: np.ndarray
     source: Literal["reads", "coverage", "log10p", "peaks", "binary", "several"]
     threshold: float | None = None
     strength: np.ndarray | None = None
+    background: float = 0.0
+    libraries: int = 1  # that were pooled
 
 
 @dataclass(frozen=True)

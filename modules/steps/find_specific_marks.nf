@@ -11,7 +11,9 @@ process FIND_SPECIFIC_MARKS {
         val(resume_key), // What else -resume must notice
         path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
         path(calls, stageAs: 'in/calls/?/*'), // A cell type's calls, from binarise_marks
-        path(blacklist, stageAs: 'in/blacklist/?/*') // Regions to leave out
+        path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out
+        path(spike_in, stageAs: 'in/spike_in/?/*'), // The table from measure_spike_in
+        path(samples, stageAs: 'in/samples/?/*') // Table of sample and cell type, with --spike_in
     )
 
     output:

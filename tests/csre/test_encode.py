@@ -2,7 +2,7 @@
 
 import pytest
 
-from regunits.cli.run import run
+import csre_runs
 from regunits.io.bed import read_bed
 from regunits.io.tables import read_table
 
@@ -10,8 +10,7 @@ from regunits.io.tables import read_table
 def analyse(rows, folder, **settings):
     lines = [f"{cell},{cell},{mark},{path}\n" for cell, mark, path in rows]
     (folder / "sheet.csv").write_text("sample,condition,mark,file\n" + "".join(lines))
-    run({"input": folder / "sheet.csv", "analyses": "csre", **settings}, folder / "out")
-    return folder / "out/csre"
+    return csre_runs.analyse(folder / "sheet.csv", folder / "out", **settings)
 
 
 def peak_rows(data):

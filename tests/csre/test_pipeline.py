@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regunits.cli.run import run
+from csre_runs import analyse
+from regunits import findings
 from regunits.cli.step import run_step
 from regunits.errors import InputError
 from regunits.genome import Genome
@@ -16,17 +17,13 @@ from regunits.io.csre import read_calls, read_calls_header
 from regunits.io.tables import read_table
 from regunits.io.tracks import write_track
 from regunits.simulate.chromatin import plant_states, write_epigenomes
+from regunits.simulate.flaws import FlawedStudy, Flaws
 from regunits.track import Track
 
 BINS = 40_000
 GENOME = Genome.of({"chr1": 200 * BINS})
 PLACE = np.arange(BINS) % 400
 SHARED = (PLACE >= 200) & (PLACE < 206)
-
-
-def analyse(sheet, outdir, **settings):
-    run({"input": sheet, "analyses": "csre", **settings}, outdir)
-    return outdir / "csre"
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +46,7 @@ def test_planted_elements_of_nine_cell_types_and_ten_marks(planted):
         found = bin_mask(elements[elements["name"] == name], genome, 200)
         assert (found & (truth.state == k)).sum() > 0.8 * (found | (truth.state == k)).sum()
     assert elements.groupby("name")["9"].nunique().eq(1).all()
+    assert read_table(out / "elements.tsv")["log2_fold_change"].isna().all()
     assert read_table(out / "emissions.tsv").shape == (14, 1 + 90)
 
 
@@ -142,6 +140,38 @@ def test_reads_of_unequal_depth_give_each_cell_type_its_own_elements(tmp_path):
     assert overlap["fold"].gt(10).tolist() == [True] * 3
 
 
+def test_elements_are_listed_with_genes_and_signal_and_no_state_is_named_as_a_sample(tmp_path):
+    sheet = sequence(tmp_path, {"H3K27ac": OWN}, depths=(3, 1, 1))
+    sheet.write_text(sheet.read_text().replace("s1,", "B_1,"))
+    (tmp_path / "genes.bed").write_text("chr1\t7000\t9000\tG1\t0\t+\n")
+    out = analyse(sheet, tmp_path / "out", gtf=tmp_path / "genes.bed")
+    table = read_table(out / "elements.tsv")
+    assert set(table["name"]) == {"A_state_1", "B_state_1", "C_state_1"}
+    assert table["id"].is_unique
+    assert table["start"].equals(read_bed(out / "elements.bed")["start"])
+    assert table.iloc[0][["cell_types", "gene_name", "distance"]].tolist() == ["A", "G1", 200]
+    means = table.groupby("cell_types")[["mean_A", "mean_B", "mean_C"]].median().to_numpy()
+    assert means / means.min() == pytest.approx(1 + 12 * np.eye(3), rel=0.25)
+    assert table["log2_fold_change"].median() == pytest.approx(np.log2(13), abs=0.4)
+
+
+def test_only_a_spike_in_makes_a_global_loss_specific(tmp_path):
+    files = FlawedStudy.of(Flaws(0, 0, loss=0.1, spike_in=True), 1, 10).write(tmp_path)
+    elements, messages = [], []
+    for settings in {}, {"spike_in": "dm6"}:
+        with findings.collected() as found:
+            out = analyse(files["input"], tmp_path / "out", **settings)
+        elements.append(list(read_table(out / "elements.tsv")["cell_types"]))
+        messages += [finding.message for finding in found if finding.kind == "global_shift"]
+    assert len(elements[0]) <= 2
+    assert len(elements[1]) > 50
+    assert set(elements[1]) == {"A"}
+    assert [text.split(",")[0] for text in messages] == [
+        "Against the background",
+        "Against the spike-in",
+    ]
+
+
 def test_equal_cell_types_have_no_elements_and_every_table_keeps_its_header(tmp_path):
     (tmp_path / "genes.bed").write_text("chr1\t5000\t9000\tG1\t0\t+\n")
     (tmp_path / "sets.gmt").write_text("set\tA set\tG1\n")
@@ -150,7 +180,14 @@ def test_equal_cell_types_have_no_elements_and_every_table_keeps_its_header(tmp_
     files = {"gtf": tmp_path / "genes.bed", "gene_sets": tmp_path / "sets.gmt"}
     out = analyse(sheet, tmp_path / "out", csre_restarts=1, **files)
     assert (out / "elements.bed").read_text() == ""
-    for name in ("features", "tss_distance", "proximal_genes", "gene_sets", "peak_overlap"):
+    for name in (
+        "elements",
+        "features",
+        "tss_distance",
+        "proximal_genes",
+        "gene_sets",
+        "peak_overlap",
+    ):
         assert (out / f"{name}.tsv").read_text().count("\n") == 1
 
 
@@ -174,7 +211,9 @@ def test_proximal_genes_are_expressed_specifically(tmp_path):
 def test_extra_copies_show_as_an_artefact(tmp_path):
     amplified = (np.arange(BINS) - 5000) % BINS < 500
     sheet = sequence(tmp_path, {"H3K27ac": OWN, "H3K4me1": OWN}, copies=(1, 1 + 9 * amplified, 1))
-    elements = read_bed(analyse(sheet, tmp_path / "out") / "elements.bed", 4)
+    with findings.collected() as noted:
+        elements = read_bed(analyse(sheet, tmp_path / "out") / "elements.bed", 4)
+    assert {finding.kind for finding in noted} == {"copy_number"}
     found = bin_mask(elements[elements["name"].str.startswith("B_artefact")], GENOME, 200)
     assert (found != amplified).sum() < 50
 

@@ -1,6 +1,7 @@
 """From binned reads or signal to the bins that have a mark."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -9,9 +10,14 @@ from regunits.chromatin import Calls
 from regunits.options.csre import CsreCalling
 from regunits.track import Track
 
+COUNTED = ("reads", "coverage")  # the sources whose strength is in fragments
+
+# Chosen by judgement.
 _DESERT_BINS = 256  # this many bins without any signal were not sequenced or cannot be mapped
-_SAMPLED_BLOCKS = 2000
 _MAX_BACKGROUND = 10  # reads a bin that coverage is worth at best, however smooth it is
+_QUIET_SHARE = 0.9  # of the bins lie outside peaks
+_MOST_MEDIAN, _LEAST_TOP = 0.8, 0.2  # of −log10 p, whose median is 0.3 and whose top decile is 1
+_SAMPLED_BLOCKS = 2000  # a limit of time
 
 
 def call_track(track: Track, files: int, blocked: np.ndarray, options: CsreCalling) -> Calls:
@@ -22,7 +28,9 @@ def call_track(track: Track, files: int, blocked: np.ndarray, options: CsreCalli
     if track.unit == "fragments":
         threshold = poisson_threshold(_background(values, blocked), options.csre_poisson_p)
         strength = np.minimum(values, 0xFFFF).astype(np.uint16)
-        return Calls(values >= threshold, "reads", threshold, strength)
+        return _with_background(
+            Calls(values >= threshold, "reads", threshold, strength), blocked, files
+        )
 
     factor = options.csre_bin_size // track.bin_size * files
     values = np.maximum(values * np.float32(track.scale / factor), 0)
@@ -37,7 +45,13 @@ def call_track(track: Track, files: int, blocked: np.ndarray, options: CsreCalli
     background = _background(values, blocked)
     one_read = max(noise, background / _MAX_BACKGROUND) or 1.0
     threshold = poisson_threshold(background / one_read, options.csre_poisson_p) * one_read
-    return Calls(values >= threshold, "coverage", threshold, values / np.float32(one_read))
+    calls = Calls(values >= threshold, "coverage", threshold, values / np.float32(one_read))
+    return _with_background(calls, blocked, files)
+
+
+def _with_background(calls: Calls, blocked: np.ndarray, libraries: int) -> Calls:
+    background = _background(calls.strength * ~calls.present, blocked | calls.present)
+    return replace(calls, background=background, libraries=libraries)
 
 
 def unite(calls: Sequence[Calls]) -> Calls:
@@ -89,7 +103,7 @@ def _sequenced_sample(values: np.ndarray) -> np.ndarray:
 def _noise(blocks: np.ndarray) -> float:
     """Variance over mean outside peaks, from bins just too far apart to share a fragment."""
     sums, gaps = blocks[:, 2:] + blocks[:, :-2], blocks[:, 2:] - blocks[:, :-2]
-    quiet = sums <= (np.quantile(sums, 0.9) if sums.size else 0)
+    quiet = sums <= (np.quantile(sums, _QUIET_SHARE) if sums.size else 0)
     total = sums[quiet].sum()
     return float((gaps[quiet] ** 2).sum() / total) if total else 0.0
 
@@ -102,4 +116,4 @@ def _is_coverage(blocks: np.ndarray, noise: float) -> bool:
     if not blocks.size:
         return False
     bottom, median, top = np.quantile(blocks, [0.1, 0.5, 0.9])
-    return bool(median > 0.8 or (noise > 0 and (top < 0.2 or bottom == 0)))
+    return bool(median > _MOST_MEDIAN or (noise > 0 and (top < _LEAST_TOP or bottom == 0)))

@@ -113,7 +113,7 @@ class Chain:
             self.log_scales[j] = (
                 2 * self.log_scales[j - 1] + log_empty_scale + np.log(self.divisors[j])
             )
-        self.ahead, self.back = _padded(self.jumps), _padded(self.jumps.transpose(0, 2, 1))
+        self.ahead, self.back = _padded(self.jumps, 2), _padded(self.jumps.mT, 2)
         self.anywhere = _padded(np.full(k, 1 / k))
 
     def log_likelihood(self, pieces: Iterable[Piece]) -> float:
@@ -149,7 +149,7 @@ class Chain:
     def counts(self, expected: Iterable[Expected]) -> Counts:
         """The sum of what `expect` gave, with the jumps resolved into single transitions."""
         slopes, emitted, log_likelihood = (reduce(add, x) for x in zip(*expected, strict=True))
-        slopes = slopes[:, :, : self.states]
+        slopes = slopes[:, : self.states, : self.states]
         for j in range(_LEVELS - 1, 1, -1):
             half, slope = self.jumps[j - 1], slopes[j] / self.divisors[j]
             slopes[j - 1] += (slope @ half.T) * self.empty + (half * self.empty).T @ slope
@@ -176,8 +176,7 @@ def _relative(log_emit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.exp(log_emit.clip(_LOG_FLOOR, out=log_emit), out=log_emit), best
 
 
-def _padded(array: np.ndarray) -> np.ndarray:
-    *rest, states = array.shape
-    padded = np.zeros((*rest, -(-states // LANES) * LANES))
-    padded[..., :states] = array
-    return padded
+def _padded(array: np.ndarray, axes: int = 1) -> np.ndarray:
+    """With zeros after the states on its last `axes`, as the kernels need them."""
+    spare = -array.shape[-1] % LANES
+    return np.pad(np.ascontiguousarray(array), [(0, 0)] * (array.ndim - axes) + [(0, spare)] * axes)

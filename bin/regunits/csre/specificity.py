@@ -12,16 +12,17 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array
 
-from regunits.chromatin import Calls, CellMark, Observations
+from regunits.chromatin import CellMark, Observations
+from regunits.csre.scaling import WIDTH, Loader, Scales, around
 from regunits.genome import Genome
 from regunits.intervals import merge
 from regunits.options.csre import CsreContrast
 
-_FLANK = 2  # bins on each side that are compared along with a bin
-_MIN_SHARED_BINS = 100
+# Replicates are pooled, so their variation is assumed. Chosen on simulated studies with flaws.
+_BIOLOGICAL_CV = 0.2
 
-# Calls are loaded when needed, as a hundred genomes of counts do not fit in memory.
-Loader = Callable[[], Calls]
+# For a cell type by its number: the fewest and the most copies that it may have in some bins.
+CopyBounds = Callable[[int, np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 def allowed_carriers(max_cells: int, cell_types: int, measured: int) -> int:
@@ -34,68 +35,65 @@ def allowed_carriers(max_cells: int, cell_types: int, measured: int) -> int:
     return max(max_cells - unknown, int(2 * (1 + unknown) < cell_types))
 
 
-def specific_bins(cells: Sequence[Loader], limit: int, options: CsreContrast) -> list[np.ndarray]:
-    """For each cell type, the bins where it is one of at most `limit` that have the mark."""
-    carriers, sources = np.uint16(0), set()
-    for load in cells:
-        calls = load()
-        carriers = carriers + calls.present
-        sources.add(calls.source)
+def count_carriers(cells: Sequence[Loader]) -> np.ndarray:
+    """How many cell types have a call in each bin."""
+    return np.asarray(sum((load().present for load in cells), np.uint16(0)))
+
+
+def specific_bins(
+    cells: Sequence[Loader],
+    carriers: np.ndarray,
+    limit: int,
+    options: CsreContrast,
+    scales: Scales | None = None,
+    copies: CopyBounds | None = None,
+) -> list[np.ndarray]:
+    """For each cell type, the bins where it is one of at most `limit` that have the mark.
+
+    Without `scales`, the calls are taken at their word.
+    """
     bins = np.flatnonzero((carriers > 0) & (carriers <= limit))
-    if options.csre_min_fold and sources <= {"reads", "coverage", "log10p"} and len(bins):
-        shared = np.flatnonzero(carriers > len(cells) // 2)
-        counted = "log10p" not in sources
-        bins = bins[_possible_carriers(cells, bins, shared, counted, options) <= limit]
-    kept = np.zeros(np.shape(carriers), bool)
-    kept[bins] = True
-    return [np.flatnonzero(load().present & kept).astype(np.int32) for load in cells]
+    if scales and options.csre_min_fold:
+        bins = bins[_possible_carriers(cells, bins, scales, copies, options) <= limit]
+    return [bins[load().present[bins]].astype(np.int32) for load in cells]
 
 
 def _possible_carriers(
     cells: Sequence[Loader],
     bins: np.ndarray,
-    shared: np.ndarray,
-    counted: bool,
+    scales: Scales,
+    copies: CopyBounds | None,
     options: CsreContrast,
 ) -> np.ndarray:
     """How many cell types are called in each bin, or are not clearly below the strongest call."""
-    sizes = []
-    best, best_size = np.zeros(len(bins), np.float32), np.ones(len(bins), np.float32)
-    for load in cells:
+    background, efficiency = WIDTH * scales.background, scales.efficiency
+    best, activity = np.zeros(len(bins), np.uint16), np.full(len(bins), -np.inf, np.float32)
+    best_signal, best_copies = np.ones((2, len(bins)), np.float32)
+    for cell, load in enumerate(cells):
         calls = load()
-        sizes.append(size := _size(calls, shared, counted))
-        own = np.flatnonzero(calls.present[bins])
-        around = _around(calls, bins[own])
-        stronger = around * best_size[own] > best[own] * size
-        best[own[stronger]], best_size[own[stronger]] = around[stronger], size
+        rows = np.flatnonzero(calls.present[bins])
+        signal = around(calls, bins[rows])
+        own = (signal - background[cell]) / efficiency[cell]
+        stronger = own > activity[rows]
+        rows, signal, own = rows[stronger], signal[stronger], own[stronger]
+        best[rows], best_signal[rows], activity[rows] = cell, signal, own
+        best_copies[rows] = copies(cell, bins[rows])[1] if copies else 1
 
     z = -NormalDist().inv_cdf(options.csre_difference_p)
-    carriers = np.zeros(len(bins), np.uint16)
-    for load, size in zip(cells, sizes, strict=True):
+    excess, carriers = np.maximum(best_signal - background[best], 0), np.zeros(len(bins), np.uint16)
+    for cell, load in enumerate(cells):
         calls = load()
-        seen, ratio = _around(calls, bins), size / best_size
-        expected = best * ratio
+        seen, expected = around(calls, bins), background[cell] + excess * scales.ratios(cell)[best]
+        if copies:  # a cell type with fewer copies of the DNA has less of the mark for that reason
+            expected *= np.minimum(copies(cell, bins)[0] / best_copies, 1)
         lower = seen * options.csre_min_fold < expected
-        if counted:  # binomial test of the two counts, given their sum
-            lower &= expected - seen > z * np.sqrt((best + seen) * ratio)
+        if background.all():
+            # The binomial variance of two counts given their sum, and that between replicates.
+            counting = (best_signal + seen) * expected / best_signal
+            scatter = _BIOLOGICAL_CV**2 * (1 / scales.libraries[cell] + 1 / scales.libraries[best])
+            lower &= expected - seen > z * np.sqrt(counting + scatter * expected * seen)
         carriers += calls.present[bins] | ~lower
     return carriers
-
-
-def _size(calls: Calls, shared: np.ndarray, counted: bool) -> float:
-    """Signal in peaks that most cell types share, which reflects both depth and enrichment."""
-    assert calls.strength is not None
-    if len(shared) >= _MIN_SHARED_BINS:
-        return max(float(calls.strength[shared].mean(dtype=float)), 1e-9)
-    return max(float(calls.strength.sum(dtype=float)), 1e-9) if counted else 1.0
-
-
-def _around(calls: Calls, bins: np.ndarray) -> np.ndarray:
-    assert calls.strength is not None
-    total = np.zeros(len(bins), np.float32)
-    for shift in range(-_FLANK, _FLANK + 1):
-        total += calls.strength.take(bins + shift, mode="clip")
-    return total
 
 
 def stack(

@@ -8,9 +8,11 @@ from scipy.sparse import csr_array
 from regunits.chromatin import Hmm
 from regunits.csre.chain import distinct_rows
 
-_MIN_PATTERN_BINS = 10
+# Chosen by judgement.
+_MIN_PATTERN_BINS = 10  # a rarer combination of marks gets no state
 _BINS_PER_PARAMETER = 5
-_SPLITS_PER_STATE = 4
+# Developed on ChromHMM's sample data and on simulations.
+_SPLITS_PER_STATE = 4  # groups that are made, before they are joined again
 _ALIKE = 0.97  # the cosine above which two groups' next marks are in the same proportions
 
 

@@ -1,5 +1,6 @@
 """Which states are specific, what they are called, and the elements that they cover."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,6 @@ import pandas as pd
 
 from regunits.chromatin import (
     ARTEFACT,
-    CONTROL,
     NON_SPECIFIC,
     SPECIFIC,
     CellMark,
@@ -16,6 +16,7 @@ from regunits.chromatin import (
     Observations,
 )
 from regunits.csre.chain import Chain, cut_pieces
+from regunits.marks import CONTROL
 
 
 def starred(emission: np.ndarray, min_emission: float) -> np.ndarray:
@@ -28,11 +29,13 @@ def starred(emission: np.ndarray, min_emission: float) -> np.ndarray:
     return (emission >= cutoff) & (emission > min_emission)
 
 
-def name_states(fit: Fit, cell_types: list[str], min_emission: float) -> tuple[Fit, pd.DataFrame]:
+def name_states(
+    fit: Fit, cell_types: list[str], min_emission: float, samples: Collection[str] = ()
+) -> tuple[Fit, pd.DataFrame]:
     """The model with its states in order of display, and their table.
 
     Columns: `state name cell_types marks kind cell_marks`. States of one cell type come first,
-    numbered from fewest marks to most.
+    numbered from fewest marks to most: `K562_1`, or `K562_state_1` if `samples` have such names.
     """
     stars = starred(fit.hmm.emission, min_emission)
     codes = [
@@ -45,7 +48,10 @@ def name_states(fit: Fit, cell_types: list[str], min_emission: float) -> tuple[F
         key=lambda k: (not codes[k], len(owners[k]), owners[k], len(codes[k]), weights[k]),
     )
     table = pd.DataFrame([_describe(codes[k], [cell_types[i] for i in owners[k]]) for k in order])
-    table["name"] += "_" + (table.groupby("name").cumcount() + 1).astype(str)
+    number, joint = (table.groupby("name").cumcount() + 1).astype(str), "_"
+    while (table["name"] + joint + number).isin([*samples, *cell_types]).any():
+        joint += "state_"
+    table["name"] += joint + number
     table.insert(0, "state", np.arange(len(table)) + 1)
     hmm = fit.hmm
     hmm = Hmm(hmm.initial[order], hmm.transition[np.ix_(order, order)], hmm.emission[order])

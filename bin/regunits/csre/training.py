@@ -18,10 +18,11 @@ from regunits.chromatin import Hmm
 from regunits.csre.chain import PIECE_BINS, Chain, Counts, Piece, cut_pieces
 from regunits.options.csre import CsreTraining
 
-_PILOT_STEPS = 300_000
-_BATCH_PIECES = 8
-_MAX_BATCHES = 12
-_PSEUDOCOUNT = 1e-6
+# Limits of time.
+_PILOT_STEPS = 300_000  # of a large genome, over which the many first passes are made
+_BATCH_PIECES, _MAX_BATCHES = 8, 12
+# Chosen by judgement.
+_PSEUDOCOUNT = 1e-6  # keeps every probability above 0
 _EMPTY_BINS = 5  # added to every state, so that a spare one cannot turn specific on a few odd bins
 
 Progress = Callable[[float], object]  # told the log-likelihood after each pass

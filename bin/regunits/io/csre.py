@@ -11,7 +11,8 @@ from regunits.errors import InputError
 from regunits.io.arrays import load_arrays, save_arrays
 
 _CALLS, _OBSERVATIONS, _MODEL = "mark calls", "specificity matrix", "CsreHMM model"
-_VERSION = 1
+_VERSION, _CALLS_VERSION = 1, 2
+_ABOUT_CALLS = ("source", "threshold", "background", "libraries")
 
 
 def write_calls(calls: dict[str, Calls], failed: dict[str, str], bin_size: int, path: Path) -> None:
@@ -22,25 +23,25 @@ def write_calls(calls: dict[str, Calls], failed: dict[str, str], bin_size: int, 
         if called.strength is not None:
             arrays[f"strength_{i}"] = called.strength
         marks[mark] = {
-            "source": called.source,
-            "threshold": called.threshold,
+            **{name: getattr(called, name) for name in _ABOUT_CALLS},
             "bins": len(called.present),
             "arrays": [name for name in (f"present_{i}", f"strength_{i}") if name in arrays],
         }
     header = {"marks": marks, "failed": failed, "bin_size": bin_size}
-    save_arrays(path, _CALLS, _VERSION, header, arrays)
+    save_arrays(path, _CALLS, _CALLS_VERSION, header, arrays)
 
 
 def read_calls_header(path: Path) -> dict[str, Any]:
-    """`marks`, each with its `source` and `threshold`; `failed`; and `bin_size`."""
-    return load_arrays(path, _CALLS, _VERSION, names=())[0]
+    """`marks`, each with `_ABOUT_CALLS`; `failed`; and `bin_size`."""
+    return load_arrays(path, _CALLS, _CALLS_VERSION, names=())[0]
 
 
 def read_calls(path: Path, mark: str) -> Calls:
     about = read_calls_header(path)["marks"][mark]
-    packed, *strength = load_arrays(path, _CALLS, _VERSION, about["arrays"])[1].values()
+    packed, *strength = load_arrays(path, _CALLS, _CALLS_VERSION, about["arrays"])[1].values()
     present = np.unpackbits(packed, count=about["bins"]).view(bool)
-    return Calls(present, about["source"], about["threshold"], *strength)
+    told = {name: about[name] for name in _ABOUT_CALLS}
+    return Calls(present, strength=next(iter(strength), None), **told)
 
 
 def write_observations(observations: Observations, path: Path) -> None:

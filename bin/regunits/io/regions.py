@@ -21,7 +21,7 @@ def read_mask(beds: list[Path], genome: Genome, bin_size: int) -> np.ndarray:
 
 
 def read_elements(elements: Path, states: Path) -> tuple[pd.DataFrame, dict[str, list[str]]]:
-    """The specific states' elements (`chrom start end name`), and each state's cell types.
+    """The specific elements (`chrom start end name posterior`), and each state's cell types.
 
     `name` is categorical, in the order of the states.
     """
@@ -34,8 +34,9 @@ def read_elements(elements: Path, states: Path) -> tuple[pd.DataFrame, dict[str,
         elements,
         sep="\t",
         names=columns,
-        dtype=types | dict.fromkeys("78", "int64"),
+        dtype=types | dict.fromkeys("578", "int64"),
         na_filter=False,
     )
-    table = table.loc[table["name"].isin(list(owners)), columns[:4]].reset_index(drop=True)
+    table = table[columns[:4]].assign(posterior=table["5"] / 1000)
+    table = table[table["name"].isin(list(owners))].reset_index(drop=True)
     return table.assign(name=table["name"].cat.set_categories(list(owners))), owners

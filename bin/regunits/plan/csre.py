@@ -1,16 +1,11 @@
 """CsreHMM: calls per cell type, one specificity matrix, a model per size and start, elements."""
 
-import logging
-import re
 from collections import defaultdict
 from dataclasses import replace
 
-from regunits.chromatin import BINARY_BIN_SIZE, CONTROL
-from regunits.errors import InputError, a_few
-from regunits.genome import BIN_SIZE
-from regunits.io.sheet import canonical_mark
+from regunits.errors import InputError
+from regunits.marks import CONTROL
 from regunits.options.csre import (
-    MAX_STATES,
     CsreCalling,
     CsreContrast,
     CsreDesign,
@@ -21,16 +16,26 @@ from regunits.options.csre import (
 )
 from regunits.options.enrichment import GeneSets
 from regunits.options.study import Scope
+from regunits.plan.cell_types import (
+    PART,
+    Cells,
+    binary_files,
+    check_model,
+    check_settings,
+    held_out_marks,
+    incomplete_sequences,
+    marks_of,
+    state_counts,
+)
+from regunits.plan.dynamics import SITE_COUNTS
+from regunits.plan.enhancers import compared_mark
 from regunits.plan.expression import EXPRESSION
 from regunits.plan.genes import GENES
-from regunits.plan.study import GENOME, SAMPLES, Library, Sample, Study
+from regunits.plan.quality import assessment_of
+from regunits.plan.study import GENOME, SAMPLES, SPIKE_IN_LEVELS, Sample, Study
 from regunits.plan.task import File, Out, file_name
 
-log = logging.getLogger(__name__)
-
-PART = "Cell type-specific elements"
-MAX_CELL_MARKS = 4000
-MAX_MODELS = 1000
+MAX_MODELS = 1000  # a limit of time
 
 ELEMENTS = File("csre/elements.tsv")
 ELEMENTS_BED = File("csre/elements.bed")
@@ -52,8 +57,6 @@ _SEGMENTATION = {
     "states": STATES,
     "spans": File("scratch/csre/spans.tsv"),
 }
-
-Cells = dict[str, list[Sample]]
 
 
 def plan(study: Study) -> None:
@@ -79,25 +82,31 @@ def plan(study: Study) -> None:
 
 def _plan(study: Study, cells: Cells) -> None:
     design, calling = study.options(CsreDesign), study.options(CsreCalling)
-    marks = {cell: _marks(samples) for cell, samples in cells.items()}
-    held_out = _held_out(design, set().union(*marks.values()))
+    marks = {cell: marks_of(samples) for cell, samples in cells.items()}
+    held_out = held_out_marks(design, set().union(*marks.values()))
     max_cells = design.csre_max_cells or (2 if len(cells) >= 5 else 1)
     if saved := study.file("csre_model"):
-        max_cells, bin_size = _check_model(study, marks, held_out)
+        max_cells, bin_size = check_model(study, marks, held_out)
         calling = replace(calling, csre_bin_size=bin_size)
-    _check_settings(cells, marks, max_cells, calling.csre_bin_size)
+    check_settings(cells, marks, max_cells, calling.csre_bin_size)
     if not study.genome.offsets(calling.csre_bin_size)[-1]:
         raise InputError("The sheet's files are empty: they hold no peak, and not one whole bin.")
 
+    calls = {cell: _binarise(study, cell, samples, calling) for cell, samples in cells.items()}
+    spike_in = study.product(SPIKE_IN_LEVELS)
     study.add(
         "find_specific_marks",
         "csre",
         genome=GENOME,
-        calls={cell: _binarise(study, cell, samples, calling) for cell, samples in cells.items()},
+        calls=calls,
         max_cells=max_cells,
         held_out=held_out,
-        leave_out=_incomplete_sequences(study, cells, held_out),
+        leave_out=incomplete_sequences(study, cells, held_out),
         blacklist=study.file("blacklist"),
+        spike_in=spike_in,
+        spiked_mark=spike_in and compared_mark(study),
+        samples=spike_in and SAMPLES,
+        note_copies=None if study.product(SITE_COUNTS) else True,  # or that step notes them
         matrix=Out(_MATRIX),
         marks=Out(MARKS),
         peaks=Out(_PEAKS),
@@ -117,89 +126,18 @@ def _plan(study: Study, cells: Cells) -> None:
         options=study.options(CsreNaming),
         **{name: Out(path) for name, path in _SEGMENTATION.items()},
     )
+    study.add(
+        "describe_elements",
+        "csre",
+        elements=ELEMENTS_BED,
+        states=STATES,
+        marks=MARKS,
+        calls=calls,
+        genome=GENOME,
+        genes=study.product(GENES),
+        table=Out(ELEMENTS),
+    )
     _interpret(study, any(sum(mark in own for own in marks.values()) > 1 for mark in held_out))
-
-
-def _marks(samples: list[Sample]) -> set[str]:
-    named = {mark for sample in samples for mark in sample.chip if mark}
-    in_files = {mark for library in _binaries(samples) for mark in library.header["marks"]}
-    controls = {CONTROL for sample in samples if sample.controls}
-    return named | set(map(canonical_mark, in_files)) | controls
-
-
-def _binaries(samples: list[Sample]) -> list[Library]:
-    return list(dict.fromkeys(library for s in samples for library in s.chip.get("", [])))
-
-
-def _held_out(design: CsreDesign, marks: set[str]) -> list[str]:
-    """The marks that `--csre_held_out` names, unless no other mark is left to model."""
-
-    def key(name: str) -> str:
-        return re.sub(r"\W|_|seq$", "", canonical_mark(name.strip()).casefold())
-
-    named = set(map(key, design.csre_held_out.split(",")))
-    found = sorted(mark for mark in marks if key(mark) in named)
-    return found if marks - {CONTROL, *found} else []
-
-
-def _check_settings(
-    cells: Cells, marks: dict[str, set[str]], max_cells: int, bin_size: int
-) -> None:
-    if max_cells >= len(cells):
-        raise InputError(
-            f"--csre_max_cells {max_cells} would call a mark specific that all {len(cells)} "
-            f"cell types have. Use at most {len(cells) - 1}."
-        )
-    if bin_size % BIN_SIZE:
-        raise InputError(f"--csre_bin_size must be a multiple of {BIN_SIZE}, not {bin_size}.")
-    if bin_size != BINARY_BIN_SIZE and any(map(_binaries, cells.values())):
-        raise InputError(f"ChromHMM binary files go with --csre_bin_size {BINARY_BIN_SIZE} only.")
-    if (cell_marks := sum(map(len, marks.values()))) > MAX_CELL_MARKS:
-        raise InputError(
-            f"{PART}: {cell_marks:,} combinations of cell type and mark; the limit is "
-            f"{MAX_CELL_MARKS:,}. Use fewer, or leave csre out of --analyses."
-        )
-
-
-def _check_model(study: Study, marks: dict[str, set[str]], held_out: list[str]) -> tuple[int, int]:
-    """The s and bin size that the saved model was trained with, if it suits the study."""
-    from regunits.io.csre import read_fit
-
-    fit, source = read_fit(study.staged["csre_model"]), study.texts["csre_model"]
-    if (theirs := {pair.cell_type for pair in fit.cell_marks}) != set(marks):
-        raise InputError(
-            f"this model is of the cell types {a_few(sorted(theirs), 8)}, but the sheet has "
-            f"{a_few(sorted(marks), 8)}. A model suits only the cell types it was trained on.",
-            source,
-        )
-    if lacking := [
-        p for p in fit.cell_marks if p.mark in held_out or p.mark not in marks[p.cell_type]
-    ]:
-        raise InputError(
-            f"this model needs {a_few(lacking)}, which the sheet lacks or holds out.", source
-        )
-    for name, value in {"csre_max_cells": fit.max_cells, "csre_bin_size": fit.bin_size}.items():
-        if int(study.texts.get(name, value)) != value:
-            raise InputError(f"this model was trained with --{name} {value}. Use that.", source)
-    return fit.max_cells, fit.bin_size
-
-
-def _incomplete_sequences(study: Study, cells: Cells, held_out: list[str]) -> list[str]:
-    """Sequences for which some cell type has no binary file, and so no say."""
-    known: dict[tuple[str, str], set[str]] = defaultdict(set)
-    files = [(cell, file.header) for cell, samples in cells.items() for file in _binaries(samples)]
-    spelled = study.genome.spellings(name for _, header in files for name in header["sequences"])
-    for cell, header in files:
-        for mark in set(map(canonical_mark, header["marks"])).difference(held_out):
-            known[cell, mark].update(spelled.get(name, name) for name in header["sequences"])
-    lacking = [name for name in study.genome.names if any(name not in k for k in known.values())]
-    if lacking and len(lacking) == len(study.genome.names):
-        raise InputError("No sequence has a ChromHMM binary file for every cell type and mark.")
-    if lacking:
-        log.warning(
-            "Left out, as not every cell type has a binary file for it: %s.", a_few(lacking)
-        )
-    return lacking
 
 
 def _binarise(study: Study, cell: str, samples: list[Sample], options: CsreCalling) -> File:
@@ -211,7 +149,7 @@ def _binarise(study: Study, cell: str, samples: list[Sample], options: CsreCalli
             tracks[f"{sample.name}/{mark}"] = pool
         for mark, libraries in sample.chip.items():
             peaks[mark] += [library.file for library in libraries if library.format == "peaks"]
-        quality[sample.name] = study.product(f"scratch/quality/{sample.name}.json")
+        quality[sample.name] = study.product(assessment_of(sample.name))
     calls = f"scratch/csre/calls/{file_name(cell)}.npz"
     study.add(
         "binarise_marks",
@@ -219,7 +157,7 @@ def _binarise(study: Study, cell: str, samples: list[Sample], options: CsreCalli
         genome=GENOME,
         tracks=tracks,
         peaks=peaks,
-        binary=[library.file for library in _binaries(samples)],
+        binary=[library.file for library in binary_files(samples)],
         quality=quality,
         blacklist=study.file("blacklist"),
         calls=Out(calls),
@@ -228,19 +166,9 @@ def _binarise(study: Study, cell: str, samples: list[Sample], options: CsreCalli
     return File(calls)
 
 
-def _state_counts(text: str) -> list[int]:
-    words = re.split(r"[,;\s]+", text.strip(",; []"))
-    if not all(word.isdecimal() and 2 <= int(word) <= MAX_STATES for word in words):
-        raise InputError(
-            f"--csre_states takes whole numbers from 2 to {MAX_STATES}, such as 30 or 10,20,30, "
-            f"not {text!r}."
-        )
-    return sorted(set(map(int, words)))
-
-
 def _train(study: Study, design: CsreDesign) -> list[File]:
     runs = [
-        (k, r) for k in _state_counts(design.csre_states) for r in range(design.csre_restarts + 1)
+        (k, r) for k in state_counts(design.csre_states) for r in range(design.csre_restarts + 1)
     ]
     if len(runs) > MAX_MODELS:
         raise InputError(f"--csre_states and --csre_restarts ask for over {MAX_MODELS:,} models.")

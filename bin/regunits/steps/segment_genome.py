@@ -10,6 +10,7 @@ import pandas as pd
 from regunits.chromatin import ARTEFACT, NON_SPECIFIC, SPECIFIC
 from regunits.csre.selection import criteria, recovery_table
 from regunits.csre.states import name_states, segment
+from regunits.findings import note
 from regunits.io.csre import read_fit, read_observations, write_fit
 from regunits.io.tables import read_samples, write_table
 from regunits.options.csre import CsreNaming
@@ -19,6 +20,7 @@ from regunits.steps import Output
 log = logging.getLogger(__name__)
 
 _GREY = (153, 153, 153)
+_DARKEST = 0.6  # what a cell type's last state loses of its colour, nearly
 
 
 def run(
@@ -36,10 +38,11 @@ def run(
     options: CsreNaming,
 ) -> None:
     fits, data = [read_fit(path) for path in models], read_observations(matrix)
-    conditions = list(dict.fromkeys(read_samples(samples).values()))
+    sheet = read_samples(samples)
+    conditions = list(dict.fromkeys(sheet.values()))
     scores = criteria(fits, options.csre_min_emission)
     fit, table = name_states(
-        fits.pop(int(scores["chosen"].argmax())), conditions, options.csre_min_emission
+        fits.pop(int(scores["chosen"].argmax())), conditions, options.csre_min_emission, sheet
     )
     runs = segment(data, fit)
     table = table.join(_sizes(runs), on="state").fillna({"elements": 0, "bases": 0})
@@ -74,7 +77,7 @@ def _colours(states: pd.DataFrame, conditions: list[str]) -> list[str]:
     rank = states.groupby("cell_types").cumcount()
     depth = rank / rank.groupby(states["cell_types"]).transform("size")
     colours = [
-        np.mean([palette[name] for name in names.split(",")], axis=0) * (1 - 0.6 * darker)
+        np.mean([palette[name] for name in names.split(",")], axis=0) * (1 - _DARKEST * darker)
         if kind == SPECIFIC
         else _GREY
         for names, kind, darker in zip(states["cell_types"], states["kind"], depth, strict=True)
@@ -98,6 +101,9 @@ def _summarise(states: pd.DataFrame) -> None:
         len(states),
     )
     if artefacts := list(states["name"][states["kind"] == ARTEFACT]):
-        log.warning(
-            "The control is specific in %s: probably extra copies of the DNA.", ", ".join(artefacts)
+        names = ", ".join(artefacts)
+        message = (
+            f"The control is specific in {names}: probably extra copies of the DNA. These states "
+            "do not count as cell type-specific elements."
         )
+        note("copy_number", names, message)

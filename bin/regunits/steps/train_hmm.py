@@ -11,6 +11,7 @@ from tqdm import tqdm
 from regunits.chromatin import Fit
 from regunits.csre.starts import capacity, entropy_start, random_start
 from regunits.csre.training import train
+from regunits.findings import note
 from regunits.io.csre import read_observations, write_fit
 from regunits.options.csre import CsreTraining
 from regunits.steps import Output
@@ -44,7 +45,8 @@ def run(
 
         trained = train(data.matrix, data.offsets, start, options, threads, progress)
     if not trained.converged:
-        log.warning("The HMM was still improving when it stopped. Raise --csre_iterations.")
+        message = "The HMM was still improving when it stopped. Raise --csre_iterations."
+        note("not_converged", f"{states} states", message)
     fit = Fit(
         cell_marks=data.cell_marks,
         bin_size=data.bin_size,
