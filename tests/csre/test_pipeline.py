@@ -160,7 +160,7 @@ def test_only_a_spike_in_makes_a_global_loss_specific(tmp_path):
     elements, messages = [], []
     for settings in {}, {"spike_in": "dm6"}:
         with findings.collected() as found:
-            out = analyse(files["input"], tmp_path / "out", **settings)
+            out = analyse(files["input"], tmp_path / "out", min_enriched_share=0, **settings)
         elements.append(list(read_table(out / "elements.tsv")["cell_types"]))
         messages += [finding.message for finding in found if finding.kind == "global_shift"]
     assert len(elements[0]) <= 2

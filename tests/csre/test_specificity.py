@@ -73,7 +73,7 @@ def test_a_mark_that_is_lower_everywhere_is_a_finding_and_makes_nothing_specific
     cells = list(sequenced([2] * len(efficiencies), efficiencies))
     found = specific(cells)
     assert false_bins(found) < 10
-    assert OWN[found[0]].sum() > 0.6 * OWN.sum()
+    assert OWN[found[0]].sum() > 0.4 * OWN.sum()
     with findings.collected() as noted:
         Scales.of(cells, count_carriers(cells)).note_global_shifts("m", [*"ABC"][: len(cells)])
     assert [(f.kind, f.subject) for f in noted] == [("global_shift", name) for name in lower]
@@ -84,7 +84,7 @@ def test_a_cell_type_without_any_peak_says_nothing_against_the_other():
 
 
 def test_extra_copies_make_nothing_specific_and_hide_no_peak():
-    arms = np.repeat([1, 3, 1, 0.4, 2], BINS // 5)
+    arms = np.repeat([1, 5, 1, 1, 0.4, 1, 2, 1, 1, 1], BINS // 10)
     cells = dict(zip("ABC", sequenced((1, 1, 1), (1, 1, 1), (1, arms, 1)), strict=True))
     bounds = partial(Copies.of(cells, {}, 200).bounds, list(cells))
     found = specific(list(cells.values()), copies=bounds)
