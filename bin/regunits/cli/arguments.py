@@ -15,11 +15,7 @@ from regunits.options.groups import GROUPS, OPTIONS
 from regunits.steps import OPTIONAL, Output, Settings
 
 # Repeated inputs that may be empty, and that their steps have yet to mark as `OPTIONAL`.
-_UNMARKED = {
-    *("control", "controls", "h3k4me3", "quality", "binary", "held_out", "leave_out", "maps"),
-    *("condition_maps", "binarise_marks tracks", "binarise_marks peaks", "write_report tracks"),
-    *("transform_expression libraries", "write_report h3k27ac"),
-}
+_UNMARKED = {"link_genes condition_maps", "write_report h3k27ac", "write_report tracks"}
 
 
 def new_parser(command: str, description: str | None) -> argparse.ArgumentParser:
@@ -97,7 +93,7 @@ def _declare(
     if get_origin(kind) in (list, dict):
         metavar = "NAME=FILE" if get_origin(kind) is dict else _METAVARS[get_args(kind)[0]]
         required = OPTIONAL not in marks and not is_output(kind)
-        required &= not {name, f"{parser.prog.split()[-1]} {name}"} & _UNMARKED
+        required &= f"{parser.prog.split()[-1]} {name}" not in _UNMARKED
         parser.add_argument(
             f"--{name}",
             action="append",
