@@ -1,0 +1,4 @@
+#!/usr/bin/env python3
+from regunits.cli.main import script
+
+script("describe_elements")
