@@ -10,7 +10,6 @@ process WRITE_REPORT {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(results, stageAs: 'in/results/?/*'), // A result, by its path under the results folder
-        path(h3k27ac, stageAs: 'in/h3k27ac/?/*'), // A sample's H3K27ac track, for the locus views
         path(found, stageAs: 'in/found/?/*') // The findings of a task
     )
 
@@ -19,6 +18,7 @@ process WRITE_REPORT {
     tuple val(meta), path('out/report/*/*'), emit: report, optional: true // One self-contained page
     tuple val(meta), path('out/figures/*/*'), emit: figures, optional: true // A figure, by name, as SVG
     tuple val(meta), path('out/session/*/*'), emit: session, optional: true // An IGV session
+    tuple val(meta), path('out/domains/*/*'), emit: domains, optional: true // The domains in alternating shades, for that session
     tuple val(meta), path('out/summary/*/*'), emit: summary, optional: true // The main numbers and problems, as text
     tuple val(meta), path('out/findings/*/*'), emit: findings, optional: true // What speaks against the data or the result, as JSON
     tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all // All of them

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import pandas as pd
 
 from regunits.cli.labelled import find_sample, read_labelled, require_sites
@@ -79,24 +80,26 @@ def run(
     tables = {"summary": summary, "curves": curves, "distance": resolution, "sites": scored}
     for name, table in tables.items():
         write_table(table, outdir / f"{name}.tsv")
-    (outdir / "evaluation.svg").write_text(_figure(curves, resolution, measures), "utf-8")
+    (outdir / "evaluation.svg").write_bytes(_figure(curves, resolution, measures))
     print(*(f"{name:<34}{value:>10.6g}" for name, value in measures.items()), sep="\n")
 
 
-def _figure(curves: pd.DataFrame, resolution: pd.DataFrame, measures: dict[str, float]) -> str:
-    from regunits.report import charts
+def _figure(curves: pd.DataFrame, resolution: pd.DataFrame, measures: dict[str, float]) -> bytes:
+    from regunits.report.drawing import draw
+    from regunits.report.figures import Axis, Figure, Marks, Panel
 
-    unit = {"xlim": (-0.02, 1.02), "ylim": (0, 1.02)}
-    with charts.styled():
-        pr, roc, *near = charts.panels(3 if len(resolution) else 2, charts.WIDE, 3.2)
-        recall, precision = [0, *curves["recall"]], curves["precision"].to_numpy()
-        pr.step(recall, [precision[0], *precision], where="pre")
-        pr.set(
-            title=f"AUC-PR {measures['auc_pr']:.3f}", xlabel="Recall", ylabel="Precision", **unit
-        )
-        roc.plot([0, *curves["false_positive_rate"]], recall)
-        roc.set(title=f"AUC-ROC {measures['auc_roc']:.3f}", xlabel="False positive rate", **unit)
-        for ax in near:
-            ax.plot(resolution["peaks"], resolution["median_distance"], marker=".")
-            ax.set(title="Median distance to an accessible site", xlabel="Best peaks", ylabel="bp")
-        return charts.picture("evaluation", "", "", pr).svg
+    unit = (-0.02, 1.02)
+    recall, precision = np.r_[0, curves["recall"]], curves["precision"].to_numpy()
+    stairs = Marks("line", recall.repeat(2)[1:-1], precision.repeat(2))
+    roc = Marks("line", np.r_[0, curves["false_positive_rate"]], recall)
+    by_recall, by_errors = Axis("Recall", unit), Axis("False positive rate", unit)
+    panels = [
+        Panel([stairs], by_recall, Axis("Precision", unit), f"AUC-PR {measures['auc_pr']:.3f}"),
+        Panel([roc], by_errors, by_recall, f"AUC-ROC {measures['auc_roc']:.3f}"),
+    ]
+    if len(resolution):
+        places = resolution["peaks"], resolution["median_distance"]
+        layers = [Marks("line", *places), Marks("points", *places, size=5)]
+        title = "Median distance to an accessible site"
+        panels.append(Panel(layers, Axis("Best peaks"), Axis("bp"), title))
+    return draw(Figure("evaluation", "", "", panels, height=320, wide=True))

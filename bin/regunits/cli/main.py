@@ -2,6 +2,7 @@
 
   run        analyse a study on this machine
   demo       simulate a small study and analyse it
+  plot       draw a gene or a region of a finished run
   draft      draft a sample sheet from a folder of alignments
   train      train an enhancer model on your own sample
   evaluate   measure a model against known enhancers

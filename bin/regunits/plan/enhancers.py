@@ -33,6 +33,18 @@ def peaks_of(sample: str) -> File:
     return File(f"enhancers/{sample}.peaks.bed")
 
 
+def bigwig_of(sample: str) -> File:
+    return File(f"enhancers/{sample}.probability.bw")
+
+
+def clusters_of(sample: str) -> File:
+    return File(f"enhancers/{sample}.clusters.bed")
+
+
+def profiles_of(sample: str) -> File:
+    return File(f"enhancers/{sample}.profiles.tsv")
+
+
 def compared_mark(study: Study) -> str:
     """The mark whose counts are compared, or "". The samples with its track are the columns."""
     marks = {mark for sample in study.samples for mark in sample.tracks()}
@@ -115,10 +127,10 @@ def _add_prediction(
         genes=GENES if study.file("gtf") and uses_genes(served) else None,
         blacklist=study.file("blacklist"),
         probability=Out(probability_of(name)),
-        bigwig=Out(f"enhancers/{name}.probability.bw"),
+        bigwig=Out(bigwig_of(name)),
         peaks=Out(peaks_of(name)),
-        clusters=Out(f"enhancers/{name}.clusters.bed"),
-        profiles=Out(f"enhancers/{name}.profiles.tsv"),
+        clusters=Out(clusters_of(name)),
+        profiles=Out(profiles_of(name)),
         options=study.options(Peaks),
         zone=study.options(PromoterZone),
     )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-GENES = File("scratch/genes.npz")  # every gene of the file; see `read_genes` and `Annotation.on`
+GENES = File("pipeline_info/genes.npz")  # every gene of the file; see `Annotation.on`
 
 
 def plan(study: Study) -> None:

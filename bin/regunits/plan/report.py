@@ -1,58 +1,103 @@
 """The report, which reads the tables of every analysis that was planned."""
 
-from regunits.plan.enhancers import compared_mark
-from regunits.plan.study import GENOME, INPUT_FINDINGS, LIBRARIES, PARAMETERS, SAMPLES, Study
+from collections.abc import Iterator
+
+from regunits.options.report import Report
+from regunits.plan import csre, dynamics, enrichment, serna, targets
+from regunits.plan.coverage import coverage_of, coverage_track_of
+from regunits.plan.enhancers import compared_mark, peaks_of, profiles_of
+from regunits.plan.expression import EXPRESSION
+from regunits.plan.genes import GENES
+from regunits.plan.quality import quality_table
+from regunits.plan.study import (
+    COMPARISONS,
+    GENOME,
+    INPUT_FINDINGS,
+    LIBRARIES,
+    PARAMETERS,
+    SAMPLES,
+    Study,
+)
 from regunits.plan.task import FINDINGS, SCRATCH, SUMMARY, File, Out
 
-_UNITS = "targets/regulatory_units.tsv"
-_SERNA_FIGURES = {
-    "super_enhancers": "ranking",
-    "sample_correlation": "correlation",
-    "sample_states": "states",
-    **{table: table for table in ("gene_sets", "markers", "classification")},
-}
-# The figures that are drawn from each table.
-_FIGURES = {
-    "qc/libraries.tsv": ["reads", "fingerprints"],
-    "qc/correlation.tsv": ["sample_correlation", "sample_pca"],
-    "dynamics/enhancer_counts.tsv": ["enhancer_counts", "enhancer_profiles"],
-    "dynamics/dynamic_enhancers.tsv": ["dynamic_enhancers", "volcanoes"],
-    _UNITS: ["loci", "links"],
-    "enrichment/motifs.tsv": ["motifs"],
-    "enrichment/gene_sets.tsv": ["gene_sets"],
-    **{
-        f"csre/{t}.tsv": [f"csre_{t}"] for t in ("emissions", "features", "expression", "gene_sets")
-    },
-    "csre/recovery.tsv": ["csre_selection"],
-    **{
-        f"{folder}/{table}.tsv": [f"{folder}_{figure}"]
-        for folder in ("serna", "super_enhancers")
-        for table, figure in _SERNA_FIGURES.items()
-    },
-}
+REPORT = File("report.html")
+ALL_FINDINGS = File("qc/findings.tsv")
+SESSION = File("igv_session.xml")
+SHADED_DOMAINS = File("targets/tads_shaded.bed")
 
 
 def plan(study: Study) -> None:
     products = [file for task in study.tasks for _, file in task.outputs]
-    published = [file for file in products if not file.startswith(SCRATCH)]
-    tables = [file for file in published if file.endswith((".tsv", ".peaks.bed", "/tads.bed"))]
-    h3k27ac = {}
-    if _UNITS in products:
-        tables += [f for f in products if f.startswith(("scratch/probability/", "scratch/genes"))]
-        h3k27ac = {
-            sample.name: sample.tracks().get(compared_mark(study)) for sample in study.samples
-        }
+    mark, made = compared_mark(study), set(products)
+    shown = {path: figures for path, figures in _shown(study, mark).items() if path in made}
     study.add(
         "write_report",
         "all",
-        results={file: File(file) for file in (GENOME, SAMPLES, LIBRARIES, PARAMETERS, *tables)},
-        h3k27ac=h3k27ac,
-        tracks=[file for file in published if file.endswith((".bw", ".bed", ".bedpe"))],
+        results={f: File(f) for f in (GENOME, SAMPLES, COMPARISONS, LIBRARIES, PARAMETERS, *shown)},
+        mark=mark or None,
+        tracks=list(_browser_tracks(products)),
         found=[INPUT_FINDINGS, *(File(file) for file in products if file.startswith(FINDINGS))],
         findings=None,
-        all_findings=Out("qc/findings.tsv"),
-        report=Out("report.html"),
-        figures={name: Out(f"figures/{name}.svg") for t in tables for name in _FIGURES.get(t, [])},
-        session=Out("igv_session.xml"),
+        all_findings=Out(ALL_FINDINGS),
+        report=Out(REPORT),
+        figures={name: Out(f"figures/{name}.svg") for names in shown.values() for name in names},
+        session=Out(SESSION),
+        domains=Out(SHADED_DOMAINS) if targets.TADS in made else None,
         summary=Out(SUMMARY),
+        options=study.options(Report),
     )
+
+
+def _shown(study: Study, mark: str) -> dict[File, list[str]]:
+    """Every product that the report would read, with the figures that it then draws."""
+    similarity = ["sample_correlation", "sample_pca"]
+    figures = {
+        quality_table("libraries"): ["reads", "fingerprints"],
+        quality_table("correlation"): similarity,
+        dynamics.NORMALISED_COUNTS: similarity,
+        **{peaks_of(s.name): ["enhancer_counts", "enhancer_profiles"] for s in study.samples},
+        dynamics.CHANGED_ENHANCERS: ["changed_enhancers", "volcanoes", "ma_plots"],
+        targets.UNITS: ["loci", "links"],
+        enrichment.FACTORS: ["factors", "factor_activity"],
+        enrichment.MOTIFS: ["motifs"],
+        enrichment.GENE_SETS: ["gene_sets"],
+        csre.EMISSIONS: ["csre_emissions"],
+        csre.FEATURES: ["csre_features"],
+        csre.EXPRESSION_SPECIFICITY: ["csre_expression"],
+        csre.GENE_SETS: ["csre_gene_sets"],
+        csre.RECOVERY: ["csre_selection"],
+    }
+    others = [
+        *map(quality_table, ("samples", "fingerprints", "pca")),
+        *(profiles_of(sample.name) for sample in study.samples),
+        *(dynamics.ALL_SITES, dynamics.NORMALISATION, dynamics.COUNT_TESTS, GENES, EXPRESSION),
+        *(path for c in study.conditions for path in (coverage_of(c, mark), coverage_track_of(c))),
+        *(targets.TADS, targets.ENHANCER_GENES, targets.UNITS_SUMMARY, targets.VARIANTS),
+        *(enrichment.FACTOR_ACTIVITY, enrichment.FACTOR_TARGETS, enrichment.MOTIF_FAMILIES),
+        *(enrichment.MOTIF_HITS, enrichment.MOTIF_MATRICES),
+        *(csre.STATES, csre.ELEMENTS, csre.PROXIMAL_GENES, csre.PEAK_OVERLAP, csre.MODEL_SELECTION),
+    ]
+    for folder in serna.FOLDERS:
+        own = serna.products(folder)
+        names = {
+            own.loci: "ranking",
+            own.correlation: "correlation",
+            own.sample_states: "states",
+            own.condition_states: "condition_states",
+            own.gene_sets: "gene_sets",
+            own.markers: "markers",
+            own.classification: "classification",
+        }
+        figures |= {path: [f"{folder}_{name}"] for path, name in names.items()}
+        others += [own.samples, own.state_enhancers, own.known_overlap]
+    return {path: [] for path in others} | figures
+
+
+def _browser_tracks(products: list[str]) -> Iterator[str]:
+    """IGV tells tracks by their base names, so no two may share one."""
+    in_place = {targets.TADS: SHADED_DOMAINS}
+    doubles = {own.bed for own in map(serna.products, serna.FOLDERS) if own.bed != own.browser_bed}
+    for file in products:
+        published = not file.startswith(SCRATCH)
+        if published and file.endswith((".bw", ".bed", ".bedpe")) and file not in doubles:
+            yield str(in_place.get(File(file), file))  # a name, and not a file to read

@@ -1,28 +1,44 @@
-"""Enriched gene sets as a dot plot, for every analysis that tests them."""
+"""Enriched gene sets, for every analysis that tests them."""
 
-import numpy as np
+from collections.abc import Mapping
+
 import pandas as pd
 
+from regunits.palette import condition_colours
 from regunits.report import charts
-from regunits.report.blocks import Picture, Section, listed
+from regunits.report.blocks import Section, Table, listed, menu_of, pick
+from regunits.report.figures import Figure, rows_high
+from regunits.report.glossary import Term
 from regunits.report.results import SIGNIFICANT, Results
 
-_MOST_SETS, _MOST_GROUPS = 36, 24
+_MOST_SETS, _MOST_GROUPS, _MOST_PER_GROUP = 30, 10, 8  # in the figure
+_TERMS = {"name": Term("gene set"), "id": Term("")}
+_COLUMNS = ("group", "name", "id", "fold", "q_value", "overlap", "set_size", "genes")
 
 
-def add_gene_sets(made: Section, results: Results, path: str, name: str, genes_of: str) -> None:
-    """`genes_of` leads up to a group's name in a sentence, as in "the targets of"."""
+def add_gene_sets(
+    made: Section,
+    results: Results,
+    path: str,
+    name: str,
+    genes_of: str,
+    groups: Mapping[str, str] | None = None,
+) -> None:
+    """`genes_of` leads up to a group in a sentence, as in "the targets of". `groups` renames."""
     if path not in results:
         return
-    enriched = results[path][results[path]["q_value"] <= SIGNIFICANT]
-    if enriched.empty:
-        made.notes.append("No gene set is enriched.")
+    sets = results.table(path, ["genes"])
+    sets = sets[sets["q_value"] <= SIGNIFICANT].sort_values("p_value", kind="stable")
+    if sets.empty:
+        made.notes.append(results.negative("No gene set is enriched.", "enriched gene sets"))
         return
-    enriched = enriched.assign(label=_labels(enriched))
-    leaders = enriched.sort_values("p_value", kind="stable").drop_duplicates("group").head(2)
-    phrases = (f"“{row.label}” among {genes_of} {row.group}" for row in leaders.itertuples())
-    made.findings.append(f"Enriched gene sets include {listed(phrases)}.")
-    made.blocks.append(_dot_plot(enriched, name))
+    sets = sets.assign(name=_labels(sets), group=sets["group"].replace(groups or {}))
+    leaders = sets.drop_duplicates("group").head(2)
+    phrases = (f"“{row.name}” among {genes_of} {row.group}" for row in leaders.itertuples())
+    made.headlines.append(f"Enriched gene sets include {listed(phrases)}.")
+    title, menus = f"Gene sets at q ≤ {SIGNIFICANT}", [menu_of(sets, "group", "Any group")]
+    table = Table(name, title, pick(sets, *_COLUMNS), path, "", _TERMS, menus, {"gene": "genes"})
+    made.blocks += [_figure(sets, name, results), table]
 
 
 def _labels(sets: pd.DataFrame) -> pd.Series:
@@ -31,24 +47,18 @@ def _labels(sets: pd.DataFrame) -> pd.Series:
     return sets["name"].where(accession, sets["id"]).str.replace("_", " ")
 
 
-def _dot_plot(enriched: pd.DataFrame, name: str) -> Picture:
-    groups = pd.Index(enriched["group"].unique()[:_MOST_GROUPS])
-    enriched = enriched[enriched["group"].isin(groups)]
-    best = enriched.groupby("group").head(min(_MOST_SETS // len(groups), 8)).drop_duplicates("id")
-    dots = enriched[enriched["id"].isin(best["id"])]
-    ax = charts.single(min(charts.WIDE, 6.5 + 0.4 * len(groups)), charts.rows_high(len(best), 1.4))
-    points = ax.scatter(
-        groups.get_indexer(dots["group"]),
-        pd.Index(best["id"]).get_indexer(dots["id"]),
-        s=20 + 110 * np.sqrt(dots["fold"] / dots["fold"].max()),
-        c=charts.minus_log10(dots["q_value"]),
-        cmap="viridis_r",
-        vmin=1,
+def _figure(sets: pd.DataFrame, name: str, results: Results) -> Figure:
+    groups = sets["group"].unique()[:_MOST_GROUPS]
+    each = min(_MOST_SETS // len(groups), _MOST_PER_GROUP)
+    best = pd.concat(sets[sets["group"] == group].head(each) for group in groups)
+    colours = condition_colours(dict.fromkeys([*results.colours, *groups]))
+    panel = charts.lollipops(
+        pd.Series(charts.minus_log10(best["q_value"])),
+        best["name"],
+        best["group"].map(colours).tolist(),
+        "−log10 q",
+        names=[f"{r.name} in {r.group}: {r.fold:.1f}-fold" for r in best.itertuples()],
     )
-    charts.label_columns(ax, groups)
-    charts.label_rows(ax, best["label"], 52)
-    ax.set(xlim=(-0.5, len(groups) - 0.5), axisbelow=True)
-    ax.grid(color="#eef0f2")
-    ax.figure.colorbar(points, ax=ax, label="−log10 q", fraction=0.05)
-    reading = f"A dot is an enrichment at q ≤ {SIGNIFICANT}: larger is stronger, darker is surer."
-    return charts.picture(name, "Enriched gene sets", reading, ax)
+    reading = "Each group's best gene sets. The further right, the surer."
+    legend = {group: colours[group] for group in groups}
+    return Figure(name, "Enriched gene sets", reading, [panel], legend, rows_high(len(best)), True)

@@ -1,166 +1,226 @@
-"""Browser-like views of the best regulatory units.
+"""A browser-like view of a stretch of the genome, from the published files of a run.
 
-A view has the locus, a close-up of the enhancer, and activity against expression. This module
-works out where things go, and `templates/locus.svg` draws them: matplotlib would take a hundred
-times as long over so many small panels.
+Everything lies in one panel, whose y runs down in pixels. The page draws its own views, from less
+data, in `scripts/locus.js`.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from regunits.genome import BIN_SIZE
-from regunits.intervals import bin_ranges
-from regunits.io.bed import read_bed
-from regunits.io.genes import read_genes
-from regunits.io.tracks import read_pooled, read_track
+from regunits.io.coverage import read_window
+from regunits.plan.coverage import coverage_of
+from regunits.plan.study import LIBRARIES
+from regunits.plan.targets import ENHANCER_GENES, UNITS
+from regunits.report.blocks import short
+from regunits.report.figures import (
+    GREY,
+    INK,
+    PALE,
+    Axis,
+    Figure,
+    Marks,
+    Outline,
+    Panel,
+    boxes,
+    segments,
+)
 from regunits.report.results import Results
-from regunits.report.templating import render
-from regunits.sample_names import condition_of
+from regunits.targets.units import LIKELY
 
-MOST_VIEWS = 25
-_MOST_TARGETS = 6  # of one enhancer
-_GENE_LANES = 4
-_CLOSE_UP = 4_000  # bp on each side
-_PLOT = 170  # side of the scatter plot, in pixels
+_LEAST_MARGIN = 10_000  # bp around a site and its genes
+_PIXELS = 900  # across the panel
+_TRACK, _TRACK_GAP, _ARCS, _LANE, _DOMAINS, _FRAME = 38, 20, 50, 28, 24, 80  # pixels of height
+_GENE_LANES, _MOST_LINKS = 3, 12
+_LETTER_WIDTH = 7  # pixels
+_HIGHLIGHT = "#fbf3b5"
+_BEST_LOCI = 4  # in `figures/loci.svg`
 
 
-@dataclass(frozen=True)
-class Window:
-    """A stretch of a sequence, and the pixels that show it."""
-
+class Window(NamedTuple):
     chrom: str
     start: int
     end: int
-    left: int
-    width: int
-
-    def x(self, position: float) -> float:
-        share = np.clip((position - self.start) / (self.end - self.start), 0, 1)
-        return round(self.left + self.width * float(share), 1)
 
     def of(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows that reach into it."""
+        if table.empty:
+            return table
         inside = (table["end"] > self.start) & (table["start"] < self.end)
         return table[inside & (table["chrom"] == self.chrom)]
 
+    @property
+    def pixel(self) -> float:
+        return (self.end - self.start) / _PIXELS
 
-def locus_views(results: Results, units: pd.DataFrame) -> dict[str, str]:
-    """SVG by enhancer id, for the enhancers of the first units."""
-    first = units[units["enhancer_id"].isin(units["enhancer_id"].unique()[:MOST_VIEWS])]
-    links = [rows.head(_MOST_TARGETS) for _, rows in first.groupby("enhancer_id", sort=False)]
-    windows = [window for rows in links for window in _windows(rows, results)]
-    tracks = {kind: _condition_means(results, windows, kind) for kind in ("probability", "H3K27ac")}
-    genes = read_genes(results.files["scratch/genes.npz"]).on(results.genome).genes
-    tads = read_bed(results.files["targets/tads.bed"]) if "targets/tads.bed" in results else None
-    views = {}
-    for i, rows in enumerate(links):
-        wide, close = windows[2 * i : 2 * i + 2]
-        views[rows["enhancer_id"].iloc[0]] = render(
-            "locus.svg",
-            links=rows.to_dict("records"),
-            wide=wide,
-            close=close,
-            tracks={
-                kind: _outlines(means[2 * i : 2 * i + 2], (wide, close), kind == "probability")
-                for kind, means in tracks.items()
-            },
-            genes=list(_lanes(wide, genes, set(rows["gene_id"]))),
-            tads=[] if tads is None else wide.of(tads).to_dict("records"),
-            scatter=_scatter(results, rows.iloc[0]),
-            colours=results.colours,
+
+@dataclass
+class Locus:
+    """`marked` has the intervals to highlight, and `links` those to draw as arcs."""
+
+    title: str
+    window: Window
+    marked: pd.DataFrame = field(default_factory=pd.DataFrame)
+    links: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def links_where(results: Results, column: str, values: pd.Series, every_site: bool) -> pd.DataFrame:
+    """The likeliest links with one of the values. A unit stands in for the same pair's link."""
+    tables = [results[path] for path in (UNITS, ENHANCER_GENES)[: 1 + every_site]]
+    found = [table[table[column].isin(values)] for table in tables if len(table)]
+    if not found:
+        return pd.DataFrame()
+    links = pd.concat(found).drop_duplicates(["enhancer_id", "gene_id"])
+    return links.sort_values("probability", ascending=False, kind="stable").head(_MOST_LINKS)
+
+
+def around(results: Results, title: str, subject: pd.DataFrame, links: pd.DataFrame) -> Locus:
+    """A site or a gene, as one row, with the ends of its best and its likely links in view."""
+    places = subject[["start", "end"]].to_numpy().ravel().tolist()
+    marked = subject if "id" in subject else pd.DataFrame()
+    if len(links):
+        chief = links[(links["probability"] > LIKELY) | (np.arange(len(links)) == 0)]
+        places += chief[["start", "end", "tss"]].to_numpy().ravel().tolist()
+        marked = chief
+    chrom, margin = subject["chrom"].iloc[0], max(np.ptp(places) // 4, _LEAST_MARGIN)
+    end = min(max(places) + margin, results.genome.sizes.get(chrom, np.inf))
+    return Locus(title, Window(chrom, int(max(min(places) - margin, 0)), int(end)), marked, links)
+
+
+def best_loci(results: Results) -> Iterator[Figure]:
+    """The sites of the best units, one below another."""
+    units, loci = results[UNITS], []
+    for site in units["enhancer_id"].unique()[:_BEST_LOCI] if len(units) else ():
+        links = links_where(results, "enhancer_id", pd.Series([site]), every_site=False)
+        title = f"{site} and {links['gene_name'].iloc[0]}"
+        loci.append(around(results, title, results.sites[results.sites["id"] == site], links))
+    if loci:
+        yield locus_figure(results, loci, [results.mark])
+
+
+def covered_marks(results: Results) -> list[str]:
+    marks = results[LIBRARIES]["mark"].unique()
+    return [m for m in marks if any(coverage_of(c, m) in results for c in results.colours)]
+
+
+def locus_figure(results: Results, loci: list[Locus], marks: list[str]) -> Figure:
+    panels = [_panel(results, locus, marks) for locus in loci]
+    height = max(panel.y.limits[0] for panel in panels if panel.y.limits)
+    return Figure("loci", "", "", panels, height=int(height) + _FRAME, wide=True, columns=1)
+
+
+def _panel(results: Results, locus: Locus, marks: list[str]) -> Panel:
+    window, layers, y = locus.window, [], 0.0
+    scale: dict[float, str] = {}
+    for heading, outlines in _tracks(results, window, marks):
+        top = float(
+            f"{max(np.nanmax(heights, initial=0) for _, heights in outlines.values()) or 1:.2g}"
         )
-    return views
+        for condition, (x, heights) in outlines.items():
+            y += _TRACK_GAP + _TRACK
+            colour, label = results.colours[condition], f"{short(condition, 40)}: {heading}"
+            layers += [
+                Marks("line", [window.start, window.end], [y, y], PALE, size=0.8),
+                Marks("area", x, y - _TRACK * heights / top, colour),
+                _label(window, y - _TRACK - 7, label),
+            ]
+            scale |= {y - _TRACK: f"{top:g}", y: "0"}
+    if arcs := [link for link in locus.links.itertuples() if _is_drawn(link, window)]:
+        y += _ARCS
+        layers += _arcs(arcs, y)
+    if len(locus.marked):
+        layers.insert(0, Marks("area", *boxes(*_widened(locus.marked, window), 0, y), _HIGHLIGHT))
+    if results.annotation:
+        layers += _genes(results, locus, y + 8)
+        y += _GENE_LANES * _LANE + 4
+    if len(domains := window.of(results.domains)):
+        y += _DOMAINS
+        left, right = domains["start"] + 2 * window.pixel, domains["end"] - 2 * window.pixel
+        layers += [Marks("area", *boxes(left, right, y - 7, y), GREY)]
+        layers += [_label(window, y - 15, "Domains")]
+    y_axis = Axis(limits=(y + 6, 0), ticks=list(scale), labels=list(scale.values()))
+    return Panel(layers, _ruler(window), y_axis, locus.title)
 
 
-def _windows(links: pd.DataFrame, results: Results) -> Iterator[Window]:
-    chrom, start, end = links[["chrom", "start", "end"]].iloc[0]
-    low, high = min(start, links["tss"].min()), max(end, links["tss"].max())
-    margin, length = max((high - low) // 3, 20_000), results.genome.sizes[chrom]
-    yield Window(chrom, max(low - margin, 0), min(high + margin, length), 120, 490)
-    yield Window(chrom, max(start - _CLOSE_UP, 0), min(end + _CLOSE_UP, length), 625, 130)
+Outlines = dict[str, Outline]  # x and heights, by condition
 
 
-def _condition_means(results: Results, windows: list[Window], kind: str) -> list[pd.DataFrame]:
-    """Bins × conditions for each window. Only one sample's track is in memory at a time."""
-    spans = list(zip(*bin_ranges(pd.DataFrame(windows), results.genome), strict=True))
-    factors = results["dynamics/normalisation.tsv"].set_index("sample")  # lacks failed samples
-    pieces = {}
-    for sample, factor in factors.iterrows():
-        if kind == "probability":
-            track = read_track(results.files[f"scratch/probability/{sample}.npz"])
-            scale = track.scale
-        else:
-            track = read_pooled(results.h3k27ac[sample], results.genome)
-            scale = 1 / (factor["signal_per_fragment"] * factor["efficiency"])
-        pieces[sample] = np.concatenate([track.values[a:b] for a, b in spans]) * scale
-    means = pd.DataFrame(pieces).T.groupby(results.samples, sort=False).mean().T
-    if kind == "H3K27ac":
-        means = means.rolling(300 // BIN_SIZE, min_periods=1, center=True).mean()
-    ends = np.cumsum([stop - first for first, stop in spans])
-    return [means.iloc[end - (b - a) : end] for end, (a, b) in zip(ends, spans, strict=True)]
+def _tracks(results: Results, window: Window, marks: list[str]) -> Iterator[tuple[str, Outlines]]:
+    """Each mark's coverage or, where there is none, the mean counts of the sites."""
+    covered = [mark for mark in marks if mark in covered_marks(results)]
+    for mark in covered:
+        paths = {name: coverage_of(name, mark) for name in results.colours}
+        outlines: Outlines = {}
+        for name in (name for name, path in paths.items() if path in results):
+            edges, heights = read_window(results.files[paths[name]], *window, _PIXELS // 2)
+            outlines[name] = edges.repeat(2), np.r_[0, heights.repeat(2), 0]
+        yield mark, outlines
+    if not covered and len(results.sites):
+        sites = window.of(results.sites)
+        means = results.mean_columns.items()
+        bars = {name: boxes(*_widened(sites, window), 0, sites[column]) for name, column in means}
+        yield "normalised counts of the sites", bars
 
 
-def _outlines(
-    means: list[pd.DataFrame], windows: tuple[Window, Window], up_to_one: bool
-) -> dict[str, str]:
-    """An SVG path per condition, 100 units high. Each window has one scale for all conditions."""
-    paths = dict.fromkeys(means[0].columns, "")
-    for values, window in zip(means, windows, strict=True):
-        starts = np.arange(window.width) * len(values) // window.width
-        pixels = np.maximum.reduceat(values.to_numpy(), starts)
-        heights = np.round(25 * pixels / (1 if up_to_one else pixels.max() or 1)).astype(int) * 4
-        for condition, height in zip(paths, heights.T, strict=True):
-            steps = np.flatnonzero(np.diff(height, prepend=0))
-            moves = zip((window.left + steps).tolist(), height[steps].tolist(), strict=True)
-            outline = "".join(f"H{x}V{y}" for x, y in moves)
-            paths[condition] += f"M{window.left} 0{outline}H{window.left + window.width}V0Z"
-    return paths
+def _widened(table: pd.DataFrame, window: Window) -> tuple[pd.Series, pd.Series]:
+    """Starts and ends that lie at least a few pixels apart."""
+    middle = (table["start"] + table["end"]) / 2
+    half = np.maximum((table["end"] - table["start"]) / 2, 1.5 * window.pixel)
+    return middle - half, middle + half
 
 
-def _lanes(window: Window, genes: pd.DataFrame, targets: set[str]) -> Iterator[dict[str, Any]]:
-    """The genes that fit without touching, targets first."""
+def _label(window: Window, y: float, text: str) -> Marks:
+    return Marks("text", [window.start + 4 * window.pixel], [y], INK, [text], align="left")
+
+
+def _is_drawn(link: Any, window: Window) -> bool:
+    in_view = all(window.start <= end <= window.end for end in (link.start, link.tss))
+    return in_view or link.probability > LIKELY
+
+
+def _arcs(links: list[Any], y: float) -> Iterator[Marks]:
+    angle = np.linspace(0, np.pi, 40)
+    for link in reversed(links):
+        site = (link.start + link.end) / 2
+        x = site + (link.tss - site) * (1 - np.cos(angle)) / 2
+        colour, width = INK if link.probability > LIKELY else GREY, 0.6 + 2 * link.probability
+        yield Marks("line", x, y - (_ARCS - 8) * np.sin(angle), colour, size=width)
+
+
+def _genes(results: Results, locus: Locus, top: float) -> Iterator[Marks]:
+    """Those that fit without touching, the targets first, with their exons."""
+    window, targets = locus.window, set(locus.links.get("gene_name", ())) | {locus.title}
+    genes = window.of(results.genes)
+    genes = genes.iloc[np.argsort(~genes["gene_name"].isin(targets), kind="stable")]
+    assert results.annotation
+    exons = results.annotation.exons
+    exons = exons[exons["gene"].isin(genes.index)]
     taken: list[list[tuple[float, float]]] = [[] for _ in range(_GENE_LANES)]
-    for gene in sorted(
-        window.of(genes).to_dict("records"), key=lambda g: g["gene_id"] not in targets
-    ):
-        left, right = window.x(gene["start"]), window.x(gene["end"])
-        middle, half = (left + right) / 2, 3.4 * (len(gene["gene_name"]) + 2)
-        low, high = min(left, middle - half) - 3, max(right, middle + half) + 3
-        for lane, spans in enumerate(taken):
-            if all(high < a or b < low for a, b in spans):
-                spans.append((low, high))
-                yield gene | {"lane": lane, "target": gene["gene_id"] in targets}
-                break
+    for gene in genes.itertuples():
+        label = {"+": "{} →", "-": "← {}"}.get(gene.strand, "{}").format(gene.gene_name)
+        left, right = max(gene.start, window.start), min(gene.end, window.end)
+        half = (len(label) / 2 + 1) * _LETTER_WIDTH * window.pixel
+        middle = min(max((left + right) / 2, window.start + half), window.end - half)
+        low, high = min(left, middle - half), max(right, middle + half)
+        free = (n for n, own in enumerate(taken) if all(high < a or b < low for a, b in own))
+        if (lane := next(free, None)) is None:
+            continue
+        taken[lane].append((low, high))
+        y, own = top + lane * _LANE, exons[exons["gene"] == gene.Index]
+        colour = INK if gene.gene_name in targets else GREY
+        ends = np.maximum(own["end"], own["start"] + window.pixel)
+        yield Marks("line", *segments(left, right, y, y), colour)
+        yield Marks("area", *boxes(own["start"], ends, y - 4, y + 4), colour)
+        yield Marks("text", [middle], [y + 13], colour, [label])
 
 
-def _scatter(results: Results, link: pd.Series) -> dict[str, Any] | None:
-    """H3K27ac against expression by sample or, where the samples differ, by condition."""
-    activity, expression = (
-        results["dynamics/normalised_counts.tsv"],
-        results["targets/expression.tsv"],
-    )
-    if expression.empty or not (is_gene := expression["gene_id"] == link["gene_id"]).any():
-        return None
-    x = activity[activity["id"] == link["enhancer_id"]].iloc[0, 4:].astype(float).dropna()
-    y = expression[is_gene].iloc[0, 1:].astype(float).dropna()
-    conditions = results.samples | {
-        name: condition_of(name, list(results.colours))
-        for name in y.index.difference(results.samples)
-    }
-    if "condition_means" in link["evidence"] or x.index.intersection(y.index).empty:
-        x, y = x.groupby(conditions).mean(), y.groupby(conditions).mean()
-        conditions = {name: name for name in results.colours}
-    points = pd.DataFrame({"x": x, "y": y}).dropna()
-    if points.empty:
-        return None
-    low, high = points.min(), points.max()
-    pixels = (8 + (_PLOT - 16) * (points - low) / (high - low)).fillna(_PLOT / 2).round(1)
-    return {
-        "side": _PLOT,
-        "low": low.to_dict(),
-        "high": high.to_dict(),
-        "points": [(name, conditions[name], x, y) for name, x, y in pixels.itertuples()],
-    }
+def _ruler(window: Window) -> Axis:
+    """Ticks at round numbers of bases."""
+    rough = (window.end - window.start) / 6
+    steps = (factor * 10 ** int(np.log10(max(rough, 1))) for factor in (1, 2, 5, 10))
+    step = next(step for step in steps if step >= rough)
+    ticks = list(range(-(-window.start // step) * step, window.end + 1, step))
+    return Axis(window.chrom, (window.start, window.end), ticks, [f"{tick:,}" for tick in ticks])

@@ -1,90 +1,93 @@
-"""Putting the page, the figures, the IGV session and the closing summary together."""
+"""Putting the page together: its text, its data, its scripts and the libraries that they use."""
 
-import re
+import base64
 from collections.abc import Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
 
-import pandas as pd
-
-from regunits.report import charts
-from regunits.report.blocks import Picture, Section
+from regunits.plan.study import LIBRARIES
+from regunits.report import problems
+from regunits.report.blocks import Section, listed
+from regunits.report.explorer import Limits, page_data
+from regunits.report.methods import methods
+from regunits.report.packing import compressed, pack
 from regunits.report.results import Results
-from regunits.report.sections import csre, dynamics, enhancers, enrichment, quality, serna, units
+from regunits.report.summary import verdict
 from regunits.report.templating import render
 
-# IGV's name for an assembly, by the length of its chromosome 1.
-_ASSEMBLIES = {
-    **{249_250_621: "hg19", 248_956_422: "hg38"},
-    **{197_195_432: "mm9", 195_471_971: "mm10", 195_154_279: "mm39"},
+MOST_BYTES = 20_000_000  # mail servers refuse much more
+_TEXT_BYTES = 500_000  # left for the text and our own scripts
+_SHRINK, _MOST_TRIES = 0.7, 12
+
+# Plotly draws the figures and DataTables the tables. Each comes from a package that ships it.
+_LIBRARIES = {
+    "plotly": ("plotly", "package_data/plotly.min.js"),
+    "datatables": ("itables", "html/dt_bundle.js"),
 }
 
 
-def make_sections(results: Results) -> list[Section]:
-    with charts.styled():
-        parts = (quality, enhancers, dynamics, units, enrichment, csre)
-        made = [part.section(results) for part in parts]
-        made += [serna.section(results, folder) for folder in ("serna", "super_enhancers")]
-    return [section for section in made if section]
+class Condition(NamedTuple):
+    name: str
+    colour: str
+    samples: list[str]
+    marks: list[str]
 
 
-def page(results: Results, sections: list[Section], problems: list[str]) -> str:
-    libraries = results["pipeline_info/libraries.tsv"]
-    design = pd.Series(list(results.samples), list(results.samples.values()), object)
-    marks = libraries.groupby("condition")["mark"].unique()
+def page(results: Results, sections: list[Section], title: str | None) -> str:
+    libraries = {name: compressed(_shipped(*place)) for name, place in _LIBRARIES.items()}
+    room = MOST_BYTES - _TEXT_BYTES - sum(map(len, libraries.values()))
     return render(
         "page.html",
-        results=results,
+        title=title or _title(results, sections),
         sections=sections,
-        problems=problems,
-        ran={section.id for section in sections},
-        design=[
-            (
-                condition,
-                list(samples),
-                [mark or "binary marks" for mark in marks.get(condition, [])],
-            )
-            for condition, samples in design.groupby(level=0, sort=False)
-        ],
+        problems=problems.grouped(results.findings),
+        verdict=verdict(results),
+        design=list(_design(results)),
+        methods=methods(results),
+        packed=libraries | {"data": _data(results, sections, room)},
+        imports=_scripts(),
         **results.parameters,
     )
 
 
-def figures(sections: list[Section], names: list[str]) -> dict[str, str]:
-    """SVG by name. A figure that was planned but has nothing to show says so."""
-    drawn = {b.name: b.svg for s in sections for b in s.blocks if isinstance(b, Picture)}
-    for section in sections:
-        if section.explorer:
-            drawn["loci"] = _stacked(list(section.explorer["loci"].values()))
-    return {name: drawn.get(name) or render("nothing.svg") for name in names}
+def _title(results: Results, sections: list[Section]) -> str:
+    if not results.colours:
+        return sections[-1].title
+    conditions = listed(results.colours)
+    return f"{results.mark} in {conditions}" if results.mark else conditions
 
 
-def _stacked(views: list[str]) -> str:
-    heights = [int(re.findall(r'height="(\d+)"', view[:200])[0]) for view in views]
-    return render("stack.svg", views=views, heights=heights)
+def _design(results: Results) -> Iterator[Condition]:
+    marks = results[LIBRARIES].groupby("condition")["mark"].unique()
+    for name, colour in results.colours.items():
+        samples = [sample for sample, own in results.samples.items() if own == name]
+        yield Condition(name, colour, samples, [m or "binary marks" for m in marks.get(name, [])])
 
 
-def igv_session(results: Results, tracks: list[str]) -> str:
-    """`tracks` are paths under the results folder, where the session is saved too."""
-    units = results["targets/regulatory_units.tsv"]
-    colours = {
-        f"enhancers/{sample}.{kind}": ",".join(
-            map(str, bytes.fromhex(results.colour_of(sample)[1:]))
+def _data(results: Results, sections: list[Section], room: int) -> str:
+    """With as much detail as fits."""
+    for tries in range(_MOST_TRIES):
+        data = compressed(pack(page_data(results, sections, Limits().times(_SHRINK**tries))))
+        if len(data) <= room:
+            break
+    return data
+
+
+def _shipped(package: str, file: str) -> bytes:
+    """A package's file. Importing the package would take longer than the rest of the page."""
+    spec = find_spec(package)
+    if not spec or not spec.origin:
+        raise ModuleNotFoundError(f"The report needs the package {package}.", name=package)
+    return (Path(spec.origin).parent / file).read_bytes()
+
+
+def _scripts() -> dict[str, str]:
+    """An import map that holds each module of `scripts/` itself."""
+    urls = {}
+    for path in sorted(Path(__file__).with_name("scripts").glob("*.js")):
+        source = path.read_bytes() + f"//# sourceURL={path.name}\n".encode()
+        urls[f"report/{path.name}"] = (
+            f"data:text/javascript;base64,{base64.b64encode(source).decode()}"
         )
-        for sample in results.samples
-        for kind in ("probability.bw", "peaks.bed", "clusters.bed")
-    }
-    return render(
-        "igv_session.xml",
-        assembly=next(filter(None, map(_ASSEMBLIES.get, results.genome.lengths)), None),
-        unit=units.iloc[0].to_dict() if len(units) else None,
-        tracks=tracks,
-        colours=colours,
-    )
-
-
-def summary(sections: list[Section], problems: list[str]) -> Iterator[str]:
-    """The lines with which a run ends."""
-    numbers = {what: n for section in sections for what, n in section.numbers.items()}
-    yield from (f"{n:>9,}  {what[:-1] if n == 1 else what}" for what, n in numbers.items())
-    if not numbers:
-        yield "The inputs allow none of the three analyses. The report says what they would need."
-    yield from (f"Problem: {problem}" for problem in problems)
+    return urls

@@ -1,102 +1,143 @@
 """Cell type-specific regulatory elements."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
 from regunits.errors import counted
+from regunits.plan import csre
 from regunits.report import charts
-from regunits.report.blocks import Picture, Section, Table, listed
+from regunits.report.blocks import Number, Section, Table, listed, menu_of, pick
+from regunits.report.figures import (
+    DIVERGING,
+    GREY,
+    INK,
+    RISING,
+    Axis,
+    Figure,
+    Marks,
+    Panel,
+    rows_high,
+)
 from regunits.report.gene_sets import add_gene_sets
+from regunits.report.glossary import NEAREST_GENE, Term, prefixed_means
 from regunits.report.results import Results
 
-STATES = "csre/states.tsv"
+_STATE = {"name": Term("state", "A combination of marks that only some cell types have.")}
+_ELEMENT_TERMS = _STATE | {
+    "id": Term("element"),
+    "gene_name": NEAREST_GENE,
+    "log2_fold_change": Term("log2 lead", "Its signal in its own cell types over the others."),
+}
+_PLACE = ("chrom", "start", "end")
 
 
 def section(results: Results) -> Section | None:
-    if STATES not in results:
+    if csre.STATES not in results:
         return None
-    states = results[STATES]
+    states = results.table(csre.STATES, ["cell_marks"])
     specific = states[states["kind"] == "specific"]
     elements = int(specific["elements"].sum())
-    made = Section("csre", "Specific elements", {"cell type-specific elements": elements})
-    if elements:
-        sizes = specific.groupby("cell_types")["elements"].sum().nlargest(3)
-        most = listed(f"{cells.replace(',', ' + ')} ({n:,})" for cells, n in sizes.items())
-        made.findings.append(
-            f"The histone marks show {counted(len(specific), 'cell type-specific state')}; "
-            f"the most elements are those of {most}."
-        )
-    else:
-        made.findings.append("The histone marks show no cell type-specific state.")
+    number = Number(elements, "cell type-specific element", results.doubtful)
+    made = Section("csre", "Specific elements", [number], [_headline(specific, results)])
     if len(artefacts := states.loc[states["kind"] == "artefact", "name"]):
         made.notes.append(f"States of the control, such as amplified DNA: {listed(artefacts)}.")
-    if min(results["csre/emissions.tsv"].shape) > 1:
-        made.blocks.append(_emissions(results["csre/emissions.tsv"], states))
+    if min(results[csre.EMISSIONS].shape) > 1:
+        made.blocks.append(_emissions(results[csre.EMISSIONS], states))
     if elements:
-        columns = ["name", "cell_types", "marks", "elements", "median_length"]
-        made.blocks.append(Table("Specific states", specific[columns].head(40), STATES))
-    if len(results["csre/features.tsv"]):
-        made.blocks.append(_features(results["csre/features.tsv"]))
-    if len(results["csre/expression.tsv"]):
-        made.blocks.append(_expression(results["csre/expression.tsv"], results.colours))
-    add_gene_sets(made, results, "csre/gene_sets.tsv", "csre_gene_sets", "the genes of")
-    if len(overlap := results["csre/peak_overlap.tsv"]):
-        columns = ["name", "cell_type", "mark", "observed", "expected", "fold", "q_value"]
-        best = overlap.sort_values(["q_value", "fold"], ascending=[True, False])[columns].head(15)
-        made.blocks.append(Table("Overlap with specific peaks", best, "csre/peak_overlap.tsv"))
-    if len(models := results["csre/model_selection.tsv"]) > 1:
+        rows = pick(specific, "name", "cell_types", "marks", "elements", "median_length")
+        made.blocks.append(Table("csre_states", "Specific states", rows, csre.STATES, "", _STATE))
+    if len(results[csre.FEATURES]):
+        made.blocks.append(_features(results[csre.FEATURES]))
+    if len(expression := results.table(csre.EXPRESSION_SPECIFICITY, ["cell_type"])):
+        made.blocks.append(_expression(expression))
+    made.blocks += _tables(results)
+    add_gene_sets(made, results, csre.GENE_SETS, "csre_gene_sets", "the genes of")
+    if len(models := results[csre.MODEL_SELECTION]) > 1:
         made.blocks.append(_selection(models))
-    elif len(models):
-        columns = ["requested_states", "states", "log_likelihood", "bic", "iterations", "converged"]
-        made.blocks.append(Table("The model", models[columns], "csre/model_selection.tsv"))
     return made
 
 
-def _emissions(emissions: pd.DataFrame, states: pd.DataFrame) -> Picture:
+def _headline(specific: pd.DataFrame, results: Results) -> str:
+    if not specific["elements"].sum():
+        claim = "The marks show no cell type-specific state."
+        return results.negative(claim, "cell type-specific elements")
+    sizes = specific.groupby("cell_types")["elements"].sum().nlargest(3)
+    most = listed(f"{cells.replace(',', ' + ')} ({n:,})" for cells, n in sizes.items())
+    states = counted(len(specific), "cell type-specific state")
+    return f"The marks show {states}; the most elements are those of {most}."
+
+
+def _tables(results: Results) -> Iterator[Table]:
+    if len(genes := results[csre.PROXIMAL_GENES]):
+        rows = pick(genes, "name", "gene_id", "gene_name")
+        reading = "Genes that start near one of a state's elements."
+        menus = [menu_of(rows, "name", "Any state")]
+        source, title = csre.PROXIMAL_GENES, "Each state's genes"
+        yield Table(
+            "csre_genes", title, rows, source, reading, _STATE, menus, {"gene": "gene_name"}
+        )
+    if len(elements := results[csre.ELEMENTS]):
+        means = prefixed_means(results.colours)
+        columns = ("id", *_PLACE, "name", "gene_id", "gene_name", "distance", "posterior")
+        rows = pick(elements, *columns, "log2_fold_change", *means)
+        yield Table(
+            "csre_elements",
+            "Specific elements",
+            rows,
+            csre.ELEMENTS,
+            terms=_ELEMENT_TERMS | means,
+            menus=[menu_of(rows, "name", "Any state")],
+            keys={"gene": "gene_name", "place": "chrom"},
+            track="Specific elements",
+        )
+    if len(overlap := results.table(csre.PEAK_OVERLAP, ["cell_type"])):
+        best = overlap.sort_values(["q_value", "fold"], ascending=[True, False])
+        rows = pick(best, "name", "cell_type", "mark", "observed", "expected", "fold", "q_value")
+        title = "Overlap with specific peaks"
+        yield Table("csre_overlap", title, rows, csre.PEAK_OVERLAP, "", _STATE)
+
+
+def _emissions(emissions: pd.DataFrame, states: pd.DataFrame) -> Figure:
     values = emissions.drop(columns="state").set_axis(states["name"])
-    ax = charts.single(charts.WIDE, charts.rows_high(len(values), 1.7))
-    charts.heatmap(ax, values, "Emission probability", cmap="Blues", vmin=0, vmax=1)
-    stars = [
-        (column, row)
-        for row, marks in enumerate(states["cell_marks"])
-        for column in np.flatnonzero(values.columns.isin(marks.split(",")))
-    ]
-    ax.plot(*np.array(stars).reshape(-1, 2).T, "*", color="white", mec=charts.INK, mew=0.6, ms=9)
-    marks = values.columns.str.rpartition(":").get_level_values(2)
-    borders = np.flatnonzero(marks[1:] != marks[:-1]) + 0.5
-    ax.vlines(borders, -0.5, len(values) - 0.5, color=charts.GREY, linewidth=0.6)
-    reading = "A row is a state; a star is a mark that only its cell types have there."
-    return charts.picture("csre_emissions", "The histone code of each state", reading, ax)
+    y, x = np.nonzero([values.columns.isin(own.split(",")) for own in states["cell_marks"]])
+    dots = Marks("points", x, y, "#E69F00", size=9)
+    panel = charts.heatmap(values, "Emission probability", (0, 1), RISING, dots)
+    reading = "A row is a state; a dot is a mark that only its cell types have there."
+    title, height = "The histone code of each state", rows_high(len(values), 170)
+    return Figure("csre_emissions", title, reading, [panel], height=height, wide=True)
 
 
-def _features(features: pd.DataFrame) -> Picture:
+def _features(features: pd.DataFrame) -> Figure:
     fold = features.pivot_table("fold", "name", "feature", sort=False, dropna=False)
-    ax = charts.single(charts.HALF, charts.rows_high(len(fold), 1.3))
     logs = np.log2(fold.clip(lower=1 / 8))
-    charts.heatmap(ax, logs, "log2 fold over random", cmap="PuOr_r", vmin=-3, vmax=3)
-    reading = "Orange where a state's elements lie more often than random regions do."
-    return charts.picture("csre_features", "Where the elements lie", reading, ax)
+    panel = charts.heatmap(logs, "log2 fold over random", (-3, 3), DIVERGING)
+    reading = "Red where a state's elements lie more often than random regions do."
+    height = rows_high(len(fold), 130)
+    return Figure("csre_features", "Where the elements lie", reading, [panel], height=height)
 
 
-def _expression(expression: pd.DataFrame, colours: dict[str, str]) -> Picture:
-    ax = charts.single(charts.HALF, charts.rows_high(len(expression) * 3 // 2))
-    charts.quartiles(ax, expression, "", -0.15, list(expression["cell_type"].map(colours)))
-    charts.quartiles(ax, expression, "other_", 0.15, charts.PALE)
-    charts.label_rows(ax, [f"{r.name} (p = {r.p_value:.1g})" for r in expression.itertuples()], 36)
-    ax.set_xlabel("Expression specificity (z-score)")
-    reading = "A state's genes (colour) should lie right of the other genes (grey): quartiles."
-    return charts.picture("csre_expression", "Expression of nearby genes", reading, ax)
+def _expression(expression: pd.DataFrame) -> Figure:
+    panel = Panel(
+        charts.quartiles(expression, "", -0.15, INK)
+        + charts.quartiles(expression, "other_", 0.15, GREY),
+        Axis("Expression specificity (z-score)"),
+        Axis.rows(f"{row.name} (p = {row.p_value:.1g})" for row in expression.itertuples()),
+    )
+    reading = "A state's genes should lie right of the other genes. Lines span the quartiles."
+    legend, height = {"its genes": INK, "other genes": GREY}, rows_high(len(expression) * 3 // 2)
+    return Figure("csre_expression", "Expression of nearby genes", reading, [panel], legend, height)
 
 
-def _selection(models: pd.DataFrame) -> Picture:
-    ax, colours = charts.single(), {"BIC": charts.INK, "AIC": charts.GREY}
-    for name, colour in colours.items():
-        ax.plot(models.groupby("states")[name.lower()].min(), color=colour)
-        ax.plot(models["states"], models[name.lower()], "o", color=colour, ms=4)
+def _selection(models: pd.DataFrame) -> Figure:
     chosen = models[models["chosen"]]
-    ax.plot(chosen["states"], chosen["bic"], "o", ms=12, mfc="none", color=charts.INK)
-    ax.set(xlabel="States", ylabel="Criterion")
-    ax.locator_params(axis="x", integer=True)
-    charts.legend(ax, colours)
+    colours = {"BIC": INK, "AIC": GREY}
+    layers = [Marks("points", chosen["states"], chosen["bic"], "#E69F00", size=16)]
+    for name, colour in colours.items():
+        best = models.groupby("states")[name.lower()].min()
+        layers.append(Marks("line", best.index, best, colour))
+        layers.append(Marks("points", models["states"], models[name.lower()], colour, name, 6))
+    panel = Panel(layers, Axis("States"), Axis("Criterion"))
     reading = "A point is a fitted model, and lower is better; the ringed one is used."
-    return charts.picture("csre_selection", "Choosing the number of states", reading, ax)
+    return Figure("csre_selection", "Choosing the number of states", reading, [panel], colours)

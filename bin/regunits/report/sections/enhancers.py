@@ -1,56 +1,121 @@
-"""Predicted enhancers."""
+"""The sites that were counted, and those that change between conditions."""
 
+import numpy as np
 import pandas as pd
 
+from regunits.count_model import PROMOTER_SITE, SITE, WEAK
 from regunits.errors import counted
-from regunits.report import charts
-from regunits.report.blocks import Picture, Section
+from regunits.marks import PROMOTER
+from regunits.plan.dynamics import ALL_SITES, CHANGED_ENHANCERS
+from regunits.plan.study import COMPARISONS
+from regunits.report.blocks import Choice, Number, Section, Table, listed, menu_of, pick
+from regunits.report.explorer import SITES
+from regunits.report.glossary import NEAREST_GENE, Term, mean_terms
 from regunits.report.results import Results
+from regunits.report.sections import changes
+
+_TERMS = {
+    "gene_name": NEAREST_GENE,
+    "comparison": Term("comparison", "The one in which the site changes most clearly."),
+    "q_value": Term("q", "The share of false calls among changes this clear or clearer.", "low"),
+}
 
 
 def section(results: Results) -> Section | None:
-    samples = [name for name in results.samples if f"enhancers/{name}.peaks.bed" in results]
-    if not samples:
+    if ALL_SITES not in results:
         return None
-    peaks = pd.Series(
-        {s: results.files[f"enhancers/{s}.peaks.bed"].read_bytes().count(b"\n") for s in samples}
-    )
-    total = len(results["dynamics/enhancer_counts.tsv"])
-    made = Section("enhancers", "Enhancers", {"enhancers": total})
+    sites, noun = results.sites, results.noun
+    total = int((sites["kind"] != WEAK).sum())
+    made = Section("enhancers", f"{noun.capitalize()}s", [Number(total, noun, results.doubtful)])
     if not total:
-        made.findings.append("No enhancer was found in any sample.")
-        return made
-    fewest, most = peaks.min(), peaks.max()
-    spread = f"{fewest:,} to {most:,} peaks" if fewest < most else counted(most, "peak")
-    made.notes.append(f"A sample has {spread}. Together they make {counted(total, 'enhancer')}.")
-    made.blocks += [_counts(results, peaks), _profiles(results, list(peaks.index[peaks > 0]))]
+        made.headlines.append(f"No {noun} was found in any sample.")
+    if CHANGED_ENHANCERS in results:
+        _add_changes(made, results)
+    made.headlines += _about_kinds(results)
+    if weak := len(sites) - total:
+        made.notes.append(f"{counted(weak, 'weak site')} without a peak were tested too.")
+    if len(sites):
+        made.blocks.append(_table(results))
     return made
 
 
-def _counts(results: Results, peaks: pd.Series) -> Picture:
-    ax = charts.single(charts.WIDE, 2.5)
-    ax.bar(range(len(peaks)), peaks, color=[results.colour_of(name) for name in peaks.index])
-    charts.label_columns(ax, peaks.index)
-    margin = max(10 - len(peaks), 0) / 2 + 0.6
-    ax.set(ylabel="Enhancer peaks", xlim=(-margin, len(peaks) - 1 + margin))
-    charts.legend(ax, results.colours)
-    reading = "Replicates should have bars of like height; a short one suggests a weak ChIP."
-    return charts.picture("enhancer_counts", "Peaks per sample", reading, ax)
+def _about_kinds(results: Results) -> list[str]:
+    kinds = results.sites["kind"].value_counts()
+    if SITE in kinds:
+        given = results.options["regions"] or results.options["counts"]
+        lacking = "--gtf" if given else f"--gtf or {PROMOTER}"
+        return [
+            f"Without {lacking}, enhancers cannot be told from promoters, so both are counted "
+            "and called active sites."
+        ]
+    if PROMOTER_SITE in kinds:
+        return [
+            f"Of the regions that were given, {kinds[PROMOTER_SITE]:,} lie at promoters, so all "
+            "are called active sites."
+        ]
+    return []
 
 
-def _profiles(results: Results, samples: list[str]) -> Picture:
-    table = pd.concat(
-        results[f"enhancers/{name}.profiles.tsv"].assign(sample=name) for name in samples
+def _add_changes(made: Section, results: Results) -> None:
+    changed, noun, (pairs, _) = results[CHANGED_ENHANCERS], results.noun, results.tests
+    made.numbers.append(Number(len(changed), f"changed {noun}", results.doubtful))
+    if not pairs:
+        made.headlines.append("Nothing was compared: fewer than two conditions have a good sample.")
+        return
+    if changed.empty:
+        claim = f"No {noun} differs significantly between the conditions."
+        made.headlines.append(results.negative(claim, f"changed {noun}s"))
+    else:
+        made.headlines.append(_headline(results, changed))
+        made.blocks.append(changes.heatmap(results))
+    if len(results.mean_columns) == results.counts.shape[1]:
+        made.headlines.append("Without replicates, only large differences can be found.")
+    if len(pairs) < len(results[COMPARISONS]):
+        made.notes.append("Conditions without a good sample were not compared.")
+    if len(results.sites):
+        made.blocks.append("comparisons")
+        made.files += changes.scatter_plots(results)
+
+
+def _headline(results: Results, changed: pd.DataFrame) -> str:
+    (first, second), *others = results.tests[0]
+    verb = "changes" if len(changed) == 1 else "change"
+    text = f"{counted(len(changed), results.noun)} {verb} in {results.signal}"
+    if others:
+        sizes = changed["cluster"].value_counts()
+        largest = listed((f"{name} ({n:,})" for name, n in sizes.head(3).items()), 3)
+        text += (
+            f". {'The largest clusters' if len(sizes) > 3 else 'They'} are highest in {largest}."
+        )
+    else:
+        up = int((changed["log2_fold_change"] > 0).sum())
+        text += f": {up:,} up and {len(changed) - up:,} down in {second} against {first}."
+    if dynamic := int(changed["dynamic"].sum()):
+        verb = "is dynamic: it switches" if dynamic == 1 else "are dynamic: they switch"
+        text += f" Of the {len(changed):,}, {dynamic:,} {verb} on or off."
+    return text
+
+
+def _table(results: Results) -> Table:
+    sites, means = results.sites, results.mean_columns
+    rows = pick(
+        sites,
+        *("id", "chrom", "start", "end", "summit", "kind", "gene_id", "gene_name", "distance"),
+        *("cluster", "dynamic", "comparison", "log2_fold_change", "q_value", *means.values()),
     )
-    marks = table.groupby("mark", sort=False)
-    axes = charts.panels(len(marks), charts.WIDE, 2.6, columns=3, sharey=True)
-    for ax, (mark, rows) in zip(axes, marks, strict=True):
-        for sample, profile in rows.groupby("sample", sort=False):
-            flank = profile["signal"][profile["position"].abs() >= 2500].mean() or 1
-            x, y = profile["position"] / 1000, profile["signal"] / flank
-            ax.plot(x, y, color=results.colour_of(sample), linewidth=1.2)
-        ax.set(title=mark, xlabel="kb from the summit")
-    axes[0].set(ylabel="Fold over the flanks", ylim=(0, None))
-    charts.legend(axes[:3][-1], results.colours)
-    reading = "Enhancers have H3K27ac and H3K4me1 on both sides of a dip, and little H3K4me3."
-    return charts.picture("enhancer_profiles", "Marks around the peaks", reading, axes[0])
+    shown = []
+    if "cluster" in rows:
+        dynamic = np.any(rows["dynamic"].dropna())
+        shown = [Choice("Changed", "cluster", "≠", "")]
+        shown += [Choice("Dynamic only", "dynamic", "=", "yes")] * int(dynamic)
+        shown += [Choice("All sites")]
+        rows = rows if dynamic else rows.drop(columns="dynamic")
+    return Table(
+        SITES,
+        f"{results.noun.capitalize()}s",
+        rows,
+        ALL_SITES,
+        terms=_TERMS | mean_terms(means),
+        menus=[shown, menu_of(rows, "cluster", "Any cluster"), menu_of(rows, "kind", "Any kind")],
+        keys={"gene": "gene_name", "place": "chrom"},
+    )

@@ -1,97 +1,109 @@
 """Whether the data are good enough."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import pandas as pd
 
-from regunits.errors import counted
+from regunits.marks import ACCESSIBILITY
+from regunits.plan.dynamics import NORMALISATION
+from regunits.plan.quality import quality_table
+from regunits.quality.similarity import strong_windows
+from regunits.quality.tables import similarity_tables
 from regunits.report import charts
-from regunits.report.blocks import Picture, Section, Table, listed
+from regunits.report.blocks import Section, Table, listed, pick
+from regunits.report.figures import INK, PALE, Axis, Figure, Marks, Panel
 from regunits.report.results import Results
+from regunits.report.sections.peaks import peak_figures
+from regunits.report.summary import verdict
 
-LIBRARIES, CHIPS = "qc/libraries.tsv", "qc/samples.tsv"
-_LOSSES = {"duplicate": "#E69F00", "low_mapq": "#56B4E9", "unmapped": "#CC79A7"}
+_LOSSES = {
+    "duplicate": ("duplicates", "#E69F00"),
+    "low_mapq": ("low quality", "#56B4E9"),
+    "unmapped": ("unmapped", "#CC79A7"),
+}
+_JUDGED = ("sample", "mark", "verdict", "fragments", "enriched_share", "replicate_correlation")
 
 
 def section(results: Results) -> Section | None:
-    if CHIPS not in results:
+    judged, factors = results[quality_table("samples")], results[NORMALISATION]
+    if judged.empty and factors.empty:
         return None
-    chips, libraries = results[CHIPS], results[LIBRARIES]
-    made = Section("quality", "Quality")
-    made.findings.append(_verdict(chips))
-    if len(bare := chips.loc[~chips["has_control"], "sample"].unique()):
-        made.findings.append(
-            f"There is no control for {listed(bare)}, so amplified DNA may pass for enrichment."
-        )
-    if len(counted_ := libraries.dropna(subset="kept_share")):
-        made.blocks.append(_reads(counted_))
-    if len(results["qc/fingerprints.tsv"]):
-        made.blocks.append(_fingerprints(results))
-    if len(pca := results["qc/pca.tsv"]):
-        mark = "H3K27ac" if (pca["mark"] == "H3K27ac").any() else pca["mark"].iloc[0]
-        if (pca["mark"] == mark).sum() > 2:
-            made.blocks += [_correlation(results, mark), _pca(results, mark)]
-    columns = ["sample", "mark", "verdict", "fragments", "enriched_share", "replicate_correlation"]
-    worst_first = chips.sort_values("verdict", key=lambda v: v == "passed", kind="stable")
-    table = worst_first[columns].dropna(axis=1, how="all").head(500)
-    made.blocks.append(Table("Every ChIP", table, CHIPS))
+    made = Section("quality", "Quality", notes=[verdict(results).text])
+    made.blocks += _similarity(results)
+    if len(judged):
+        bare = judged[~judged["has_control"] & ~judged["mark"].isin(ACCESSIBILITY)]
+        if len(bare):
+            names = listed(bare["sample"].unique())
+            made.notes.append(f"There is no control for {names}, so pile-ups may pass for peaks.")
+        worst_first = judged.sort_values("verdict", key=lambda v: v == "passed", kind="stable")
+        rows = pick(worst_first, *_JUDGED)
+        made.blocks.append(Table("libraries", "Every library", rows, quality_table("samples")))
+        made.blocks += [*_reads(results), *_fingerprints(results), *peak_figures(results)]
+    if len(factors):
+        rows = pick(factors, "sample", "condition", "efficiency", "background", "spike_in")
+        made.blocks.append(Table("normalisation", "Normalisation", rows, NORMALISATION))
     return made
 
 
-def _verdict(chips: pd.DataFrame) -> str:
-    passed, unjudged = (chips["verdict"] == "passed").sum(), chips[chips["verdict"] == "not judged"]
-    if passed == len(chips):
-        return "The data are good enough: every ChIP is enriched and looks like its mark."
-    text = f"Of {counted(len(chips), 'ChIP')}, {passed or 'none'} passed."
-    if len(unjudged):
-        text += f" {len(unjudged)} could not be judged: {'; '.join(unjudged['reason'].unique())}."
-    return text
+def _similarity(results: Results) -> Iterator[Figure]:
+    """In the compared mark. A study without reads has only its table of counts to go by."""
+    pairs = results.table(quality_table("correlation"), ["other"])
+    places = results[quality_table("pca")]
+    if quality_table("pca") not in results and min(results.counts.shape) > 2:
+        counts = results.counts.to_numpy(float).T
+        profiles = np.log2(1 + counts / (counts.mean() or 1))
+        signal = results.signal, list(results.counts), profiles[:, strong_windows(profiles)]
+        pairs, places = similarity_tables([signal], results.samples)
+    if places.empty:
+        return
+    mark = results.mark if (places["mark"] == results.mark).any() else places["mark"].iloc[0]
+    pairs, places = pairs[pairs["mark"] == mark], places[places["mark"] == mark]
+    if len(places) > 2:
+        yield _components(places, results, mark)
+        square = pairs.pivot_table("correlation", "sample", "other", sort=False, dropna=False)
+        reading = "Replicates should form dark blocks along the diagonal."
+        yield charts.correlations("sample_correlation", f"Correlation of {mark}", reading, square)
 
 
-def _reads(libraries: pd.DataFrame) -> Picture:
-    shares = libraries[["kept_share"]].set_axis(["kept"], axis=1)
-    for loss in _LOSSES:
-        shares[loss.replace("_mapq", " quality")] = libraries[f"lost_{loss}"] / libraries["records"]
-    shares["other"] = 1 - shares.sum(axis=1)
-    colours = dict(zip(shares, [charts.PALE, *_LOSSES.values(), charts.INK], strict=True))
-    ax = charts.single(charts.WIDE, 2.9)
-    charts.stacked_bars(ax, 100 * shares.set_axis(libraries["library"]), list(colours.values()))
-    ax.set(ylabel="% of reads", ylim=(0, 100))
-    charts.legend(ax, colours)
-    reading = "A bar is a library: grey reads were counted, coloured ones were filtered out."
-    return charts.picture("reads", "Reads kept", reading, ax)
-
-
-def _fingerprints(results: Results) -> Picture:
-    marks = results["qc/fingerprints.tsv"].groupby("mark", sort=False)
-    axes = charts.panels(len(marks), charts.WIDE, 2.4)
-    for i, (ax, (mark, rows)) in enumerate(zip(axes, marks, strict=True)):
-        ax.plot([0, 1], [0, 1], color=charts.PALE, linestyle=":")
-        for sample, curve in rows.groupby("sample", sort=False):
-            x, y = curve["windows_share"], curve["signal_share"]
-            ax.plot(x, y, color=results.colour_of(sample), linewidth=1.1)
-        ax.set(title=charts.short(mark), xticks=[0, 1], yticks=[] if i % 4 else [0, 1])
-        ax.set_xlabel("Windows, poorest first", labelpad=-6)
-        ax.set_ylabel("" if i % 4 else "Share of the signal", labelpad=-4)
-    charts.legend(axes[:4][-1], results.colours)
-    reading = "A good ChIP sags far below the diagonal; Input and a failed ChIP stay near it."
-    return charts.picture("fingerprints", "Fingerprints", reading, axes[0])
-
-
-def _correlation(results: Results, mark: str) -> Picture:
-    pairs = results["qc/correlation.tsv"].query("mark == @mark")
-    square = pairs.pivot_table("correlation", "sample", "other", sort=False, dropna=False)
-    ax = charts.square(len(square))
-    charts.heatmap(ax, square, "Correlation", vmax=1)
-    reading = "Replicates should form dark blocks along the diagonal."
-    return charts.picture("sample_correlation", f"Correlation of {mark}", reading, ax)
-
-
-def _pca(results: Results, mark: str) -> Picture:
-    places = results["qc/pca.tsv"].query("mark == @mark")
-    ax = charts.single(height=3.6)
-    colours = [results.colour_of(sample) for sample in places["sample"]]
-    ax.scatter(places["pc1"], places["pc2"], c=colours, s=50, edgecolors="white")
+def _components(places: pd.DataFrame, results: Results, mark: str) -> Figure:
+    samples = places["sample"].tolist()
+    colours = list(map(results.colour_of, samples))
     first, second = places[["pc1_share", "pc2_share"]].iloc[0]
-    ax.set(xlabel=f"PC1 ({first:.0%} of the variance)", ylabel=f"PC2 ({second:.0%})")
-    charts.legend(ax, results.colours)
+    panel = Panel(
+        [Marks("points", places["pc1"], places["pc2"], colours, samples, 12)],
+        Axis(f"PC1 ({first:.0%} of the variance)"),
+        Axis(f"PC2 ({second:.0%})"),
+    )
     reading = "A point is a sample; replicates should lie closer together than conditions do."
-    return charts.picture("sample_pca", f"Principal components of {mark}", reading, ax)
+    title = f"Principal components of {mark}"
+    return Figure("sample_pca", title, reading, [panel], results.colours, height=400)
+
+
+def _reads(results: Results) -> Iterator[Figure]:
+    libraries = results[quality_table("libraries")].dropna(subset="kept_share").set_index("library")
+    if libraries.empty:
+        return
+    shares, colours = libraries[["kept_share"]].set_axis(["kept"], axis=1), {"kept": PALE}
+    for loss, (name, colour) in _LOSSES.items():
+        shares[name], colours[name] = libraries[f"lost_{loss}"] / libraries["records"], colour
+    shares["other"], colours["other"] = (1 - shares.sum(axis=1)).clip(0).round(5), INK
+    panel = charts.stacked_bars(100 * shares, colours, Axis("% of reads", (0, 100)))
+    reading = "A bar is a library: grey reads were counted, and the others were filtered out."
+    yield Figure("reads", "Reads kept", reading, [panel], colours, wide=True)
+
+
+def _fingerprints(results: Results) -> Iterator[Figure]:
+    panels = []
+    for mark, rows in results[quality_table("fingerprints")].groupby("mark", sort=False):
+        curves = [
+            Marks("line", own["windows_share"], own["signal_share"], results.colour_of(name), name)
+            for name, own in rows.groupby("sample", sort=False)
+        ]
+        axes = Axis("Windows, poorest first", (0, 1)), Axis("Share of the signal", (0, 1))
+        panels.append(Panel([Marks("line", [0, 1], [0, 1], PALE), *curves], *axes, str(mark)))
+    reading = "An enriched library sags far below the diagonal; a control or a failure stays near."
+    if panels:
+        yield Figure(
+            "fingerprints", "Fingerprints", reading, panels, results.colours, 260, len(panels) > 2
+        )
