@@ -11,7 +11,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import REGUNITS, Result, command
+from regunits.count_model import ENHANCER, CountModel, SiteCounts
+from regunits.design import Design
+from regunits.dynamics.sites import start_sites, with_nearest_gene
 from regunits.genome import Genome
+from regunits.io.genes import read_genes, save_genes
+from regunits.io.site_counts import write_site_counts
 from regunits.io.tables import write_table
 
 GENOME = Genome.of({f"chr{i}": 130_000_000 for i in range(1, 21)})
@@ -48,21 +53,18 @@ def run(scratch: Path) -> Iterator[Result]:
             _convert(scratch / name, scratch / f"{name}.hic")
             yield step(f"The {size} map as .hic", "find_tads", "tads", maps=f"{name}.hic")
 
-    files = "genome", "samples", "enhancers", "activity", "units", "candidates"
-    for number in (10_000, 100_000):
-        _write_enhancers(scratch, number, rng)
-        work = f"Link {number:,} enhancers to 60,000 genes"
-        yield step(work, "link_genes", *files, "expression", "tads", genes="genes.bed")
-    yield step(
-        f"{work}, with the map",
-        "link_genes",
-        *files,
-        "expression",
-        "tads",
-        "hic",
-        genes="genes.bed",
-    )
-    yield step(f"{work}, by score in a window", "link_genes", *files, genes="genes.bed")
+    files, genes = ("genome", "samples", "counts", "enhancer_genes"), {"genes": "genes.npz"}
+    save_genes(read_genes(scratch / "genes.bed"), scratch / "genes.npz")
+    units = *files, "changed", "expression", "tads", "units", "candidates"
+    for sites, conditions in (100_000, 8), (10_000, 2), (100_000, 2):
+        _write_sites(scratch, sites, conditions, rng)
+        work = f"Link {sites:,} sites to 60,000 genes in {conditions} conditions"
+        yield step(f"{work}, a tenth of them changed", "link_genes", *units, **genes)
+    yield step("The last, with the map", "link_genes", *units, "hic", **genes)
+    yield step("The last, with no units", "link_genes", *files, **genes)
+    _write_variants(scratch / "variants", 1_000_000, rng)
+    inputs = "variants", "genome", "counts", "enhancer_genes"
+    yield step("Place a million variants in those sites", "place_variants", *inputs, "placed")
 
 
 def _wide_table(path: Path, rng: np.random.Generator) -> Result:
@@ -84,9 +86,9 @@ def _places(number: int, length: int, rng: np.random.Generator) -> pd.DataFrame:
     return pd.DataFrame({"chrom": chrom, "start": start, "end": start + length})
 
 
-def _patterns(number: int, rng: np.random.Generator) -> np.ndarray:
+def _patterns(number: int, rng: np.random.Generator, conditions: int = 8) -> np.ndarray:
     """Off before a condition and on from then, or the reverse."""
-    late = np.arange(len(SAMPLES)) // 2 >= rng.integers(1, 8, (number, 1))
+    late = np.arange(2 * conditions) // 2 >= rng.integers(1, conditions, (number, 1))
     return late ^ (rng.random((number, 1)) < 0.5)
 
 
@@ -102,13 +104,25 @@ def _write_genes(scratch: Path, rng: np.random.Generator) -> None:
     write_table(pd.DataFrame({"gene_id": ids}).join(counts), scratch / "table")
 
 
-def _write_enhancers(scratch: Path, number: int, rng: np.random.Generator) -> None:
-    table = _places(number, 1100, rng).eval("summit = start + 550")
-    table = table.assign(id=[f"enh{i}" for i in range(number)], active_in="c0", cluster="c0")
-    on = _patterns(number, rng)
-    values = pd.DataFrame(0.7 * on + rng.uniform(0, 0.3, on.shape), columns=list(SAMPLES))
-    write_table(table.join(values), scratch / "enhancers")
-    write_table(table[["id"]].join(values * rng.lognormal(5, 1, (number, 1))), scratch / "activity")
+def _write_sites(scratch: Path, number: int, conditions: int, rng: np.random.Generator) -> None:
+    samples = dict(list(SAMPLES.items())[: 2 * conditions])
+    sites = _places(number, 1100, rng).eval("summit = start + 550")
+    sites = sites.assign(id=[f"enh{i}" for i in range(number)], kind=ENHANCER)
+    changed = rng.random(number) < 0.1
+    on = _patterns(number, rng, conditions) | ~changed[:, None]
+    counts = rng.poisson(10 + on * rng.lognormal(4.5, 1, (number, 1))).astype(np.float32)
+    model = CountModel.plain(counts, np.ones(len(samples)))
+    design = Design(list(samples), list(samples.values()))
+    starts = start_sites(read_genes(scratch / "genes.npz"))
+    table = SiteCounts(with_nearest_gene(sites, starts), np.arange(number), model, design, pd.DataFrame())
+    write_site_counts(table, scratch / "counts")
+    change = {"cluster": "c0", "dynamic": True, "comparison": "c1_vs_c0", "log2_fold_change": 3}
+    write_table(sites.loc[changed, ["id"]].assign(**change), scratch / "changed")
+
+
+def _write_variants(path: Path, number: int, rng: np.random.Generator) -> None:
+    places = _places(number, 1, rng)[["chrom", "end"]]
+    write_table(places.assign(id=".", ref="A", alt="G"), path, header=False)
 
 
 def _convert(cool: Path, hic: Path) -> None:
