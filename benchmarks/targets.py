@@ -114,7 +114,9 @@ def _write_sites(scratch: Path, number: int, conditions: int, rng: np.random.Gen
     model = CountModel.plain(counts, np.ones(len(samples)))
     design = Design(list(samples), list(samples.values()))
     starts = start_sites(read_genes(scratch / "genes.npz"))
-    table = SiteCounts(with_nearest_gene(sites, starts), np.arange(number), model, design, pd.DataFrame())
+    table = SiteCounts(
+        with_nearest_gene(sites, starts), np.arange(number), model, design, pd.DataFrame()
+    )
     write_site_counts(table, scratch / "counts")
     change = {"cluster": "c0", "dynamic": True, "comparison": "c1_vs_c0", "log2_fold_change": 3}
     write_table(sites.loc[changed, ["id"]].assign(**change), scratch / "changed")

@@ -1,5 +1,6 @@
 """Tables of links between sites and genes, which have up to millions of rows."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -13,34 +14,37 @@ _GENE = ["gene_id", "gene_name"]
 
 
 def write_links(
-    links: pd.DataFrame,
+    blocks: Iterable[tuple[np.ndarray, np.ndarray, np.ndarray]],
     pairs: pd.DataFrame,
     sites: pd.DataFrame,
     genes: pd.DataFrame,
-    starts: pd.DataFrame,
+    conditions: list[str],
     path: Path,
 ) -> None:
-    """`links` has `pair condition probability`, and `pairs` has `site gene start distance`."""
-    pair, condition = links["pair"].to_numpy(), links["condition"].cat
-    site, gene, start = (pairs[name].to_numpy()[pair] for name in ("site", "gene", "start"))
-    steps = np.rint(links["probability"].to_numpy() * _STEPS).astype(int)
-    parts = [
-        (sites[PLACE].rename(columns={"id": "enhancer_id"}), site),
-        (genes[_GENE], gene),
-        (pd.DataFrame({"condition": condition.categories}), condition.codes.to_numpy()),
-        (pd.DataFrame({"probability": np.arange(_STEPS + 1) / _STEPS}), steps),
-        (pairs[["distance"]], pair),
-        (starts[["tss"]], start),
+    """A block is rows of `pairs` (`site gene distance tss`) and `conditions`, and their chances."""
+    site, gene = pairs["site"].to_numpy(), pairs["gene"].to_numpy()
+    tables = [
+        sites[PLACE].rename(columns={"id": "enhancer_id"}),
+        genes[_GENE],
+        pd.DataFrame({"condition": conditions}),
+        pd.DataFrame({"probability": np.arange(_STEPS + 1) / _STEPS}),
+        pairs[["distance", "tss"]],
     ]
-    write_joined(parts, path)
+    rows = (
+        (site[pair], gene[pair], condition, np.rint(probability * _STEPS).astype(int), pair)
+        for pair, condition, probability in blocks
+    )
+    write_joined(tables, rows, path)
 
 
 def write_candidates(
-    pairs: pd.DataFrame, sites: pd.DataFrame, genes: pd.DataFrame, path: Path
+    pairs: pd.DataFrame, enhancers: pd.DataFrame, genes: pd.DataFrame, path: Path
 ) -> None:
-    """`enhancer_id gene_id gene_name`."""
-    ids = sites[["id"]].rename(columns={"id": "enhancer_id"})
-    write_joined([(ids, pairs["site"].to_numpy()), (genes[_GENE], pairs["gene"].to_numpy())], path)
+    """`enhancer_id gene_id gene_name`, from the row numbers `enhancer` and `gene`."""
+    ids = enhancers[["id"]].rename(columns={"id": "enhancer_id"})
+    write_joined(
+        [ids, genes[_GENE]], [(pairs["enhancer"].to_numpy(), pairs["gene"].to_numpy())], path
+    )
 
 
 def read_best_links(path: Path, enhancers: pd.Series) -> pd.DataFrame:

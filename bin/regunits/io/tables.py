@@ -15,6 +15,7 @@ from regunits.io.columns import TEXT_COLUMNS, escape, unescape
 
 _CELLS_AT_ONCE = 200_000  # that are held as Python objects
 _NEEDS_QUOTES = re.compile(r'[\t"\n\r]')
+_NOT_PLAIN = re.compile(r"""[\t"\n\r]|\0[-+=@']""")  # in texts that each follow a zero byte
 
 
 def write_table(table: pd.DataFrame, path: Path, header: bool = True, digits: int = 6) -> None:
@@ -34,23 +35,26 @@ def write_table(table: pd.DataFrame, path: Path, header: bool = True, digits: in
             stream.write("".join(lines))
 
 
-def write_joined(parts: Sequence[tuple[pd.DataFrame, np.ndarray]], path: Path) -> None:
-    """What `write_table` makes of several tables side by side, each taken at the given rows.
+def write_joined(
+    tables: Sequence[pd.DataFrame], blocks: Iterable[Sequence[np.ndarray]], path: Path
+) -> None:
+    """What `write_table` makes of tables side by side. A block has the rows to take of each.
 
-    A row's text is made once however often it is taken, which is five times faster for links.
+    A row's text is made once however often it is taken, as a site or a gene is among links.
     """
-    cell, ends = partial(_cell, escape, ""), ["\t"] * (len(parts) - 1) + ["\n"]
-    texts = [np.empty(len(table), object) for table, _ in parts]
-    for text, (table, rows), end in zip(texts, parts, ends, strict=True):
-        used = np.flatnonzero(np.bincount(rows))
-        text[used] = list(chain.from_iterable(_lines(table.iloc[used], cell, 6, end)))
+    cell, ends = partial(_cell, escape, ""), ["\t"] * (len(tables) - 1) + ["\n"]
+    texts = [
+        np.array(list(chain.from_iterable(_lines(table, cell, 6, end))), object)
+        for table, end in zip(tables, ends, strict=True)
+    ]
     with path.open("w", encoding="utf-8", newline="") as stream:
-        stream.write("\t".join(cell(name) for table, _ in parts for name in table) + "\n")
-        for first in range(0, len(parts[0][1]), step := _CELLS_AT_ONCE // len(parts)):
-            taken = [
-                t[rows[first : first + step]] for t, (_, rows) in zip(texts, parts, strict=True)
-            ]
-            stream.write("".join(np.column_stack(taken).ravel().tolist()))
+        stream.write("\t".join(cell(name) for table in tables for name in table) + "\n")
+        for block in blocks:
+            for first in range(0, len(block[0]), step := _CELLS_AT_ONCE // len(tables)):
+                taken = [
+                    t[rows[first : first + step]] for t, rows in zip(texts, block, strict=True)
+                ]
+                stream.write("".join(np.column_stack(taken).ravel().tolist()))
 
 
 def _cell(protect: Callable[[str], str], empty: str, value: object) -> str:
@@ -91,6 +95,8 @@ def _cells(values: np.ndarray, number: str, cell: Callable[[object], str]) -> tu
     values = np.where(pd.isna(values), "", values).tolist()
     if set(map(type, values)) != {str}:
         return "%s", list(map(cell, values))
+    if "" not in values and not _NOT_PLAIN.search("\0" + "\0".join(values)):
+        return "%s", values
     changed = {text: new for text in set(values) if (new := cell(text)) != text}
     return "%s", [changed.get(text, text) for text in values] if changed else values
 

@@ -9,15 +9,15 @@ import pandas as pd
 
 from regunits.errors import InputError
 from regunits.io.bed import MAX_POSITION, data_lines, parse_position, read_bed
-from regunits.io.delimiters import Rows, sniff, split
+from regunits.io.delimiters import sniff, split
 from regunits.io.text import open_bytes, text_lines
 
 # Limits of time and memory. VCF is read in blocks, and BED whole.
 MAX_VCF_VARIANTS, MAX_BED_VARIANTS = 20_000_000, 2_000_000
-_BLOCK, _FIRST_LINES = 500_000, 100
+_BLOCK, _FIRST_LINES, _HEADER_LINES = 500_000, 100, 500_000  # a header has a line per scaffold
 _COLUMNS = ["variant", "chrom", "start", "end"]
 _BASES = re.compile(r"[ACGTNRYKMSWBDHV]+", re.IGNORECASE)
-_HEADING = re.compile(r"\W*CHROM\W+POS\W+ID\W+REF\b", re.IGNORECASE)
+_HEADING = re.compile(r'\W*CHROM[" ]*([\t;, ])\W*POS\W+ID\W+REF\b', re.IGNORECASE)
 _END = re.compile(r"(?:^|[;\s\",])END=(\d+)")
 
 
@@ -29,10 +29,10 @@ def variant_blocks(path: Path) -> Iterator[pd.DataFrame]:
     with open_bytes(path) as stream:
         if stream.read(4) == b"BCF\2":
             raise InputError("this is BCF. Convert it with `bcftools view`.", path)
-    if not (delimiter := _vcf_delimiter(path)):
+    if not (layout := _vcf_layout(path)):
         yield _read_bed_variants(path)
         return
-    records = _vcf_records(path, delimiter)
+    records = _vcf_records(path, *layout)
     for _ in range(MAX_VCF_VARIANTS // _BLOCK + 1):
         rows = list(islice(records, _BLOCK))
         yield pd.DataFrame(rows, columns=_COLUMNS).astype({"start": "int64", "end": "int64"})
@@ -40,37 +40,34 @@ def variant_blocks(path: Path) -> Iterator[pd.DataFrame]:
             return
 
 
-def _vcf_delimiter(path: Path) -> str:
-    """ "" unless it is VCF. BED's third column is a position, where VCF has an id or a dot."""
+def _vcf_layout(path: Path) -> tuple[str, int] | None:
+    """A VCF's delimiter and the line of its column names, or 0. None for other files.
 
-    def records(rows: Rows) -> int:
-        return sum(map(_is_record, rows))
-
+    Without those names, VCF shows by an id or a dot in the third column, where BED has a position.
+    """
+    numbered = enumerate(islice(text_lines(path), _HEADER_LINES), 1)
+    for number, line in numbered:
+        if heading := _HEADING.match(line):
+            return heading[1], number
     top = [line.strip() for _, line in islice(data_lines(path), _FIRST_LINES)]
-    heading = next(filter(_HEADING.match, islice(text_lines(path), _FIRST_LINES**2)), "")
-    delimiter = sniff(top, records, "\t;, ")
-    if heading:
-        return delimiter or "\t"
-    rows = (split(line, delimiter) for line in top) if delimiter else ()
-    return delimiter if any(_is_record(row) and not row[2][:1].isdigit() for row in rows) else ""
+    delimiter = sniff(top, lambda rows: sum(map(_is_record, rows)), "\t;, ")
+    return (delimiter, 0) if delimiter else None
 
 
 def _is_record(fields: list[str]) -> bool:
-    return len(fields) >= 5 and fields[1][:1].isdigit() and bool(_BASES.fullmatch(fields[3]))
+    if len(fields) < 5 or fields[2][:1].isdigit():
+        return False
+    return fields[1][:1].isdigit() and bool(_BASES.fullmatch(fields[3]))
 
 
-def _vcf_records(path: Path, delimiter: str) -> Iterator[tuple[str, str, int, int]]:
-    count = 0
-    for number, line in data_lines(path):
+def _vcf_records(path: Path, delimiter: str, heading: int) -> Iterator[tuple[str, str, int, int]]:
+    lines = ((number, line) for number, line in data_lines(path) if number > heading)
+    for count, (number, line) in enumerate(lines):
+        if count == MAX_VCF_VARIANTS:
+            raise _too_many(MAX_VCF_VARIANTS, "VCF", path)
         fields = line.split("\t", 5)  # genotypes may fill thousands of further columns
         if delimiter != "\t" or '"' in line or " " in line:
             fields = split(line.strip(), delimiter)
-        if not count and not any(field[:1].isdigit() for field in fields[1:2]) and len(fields) < 5:
-            continue  # a title
-        if not count and (_HEADING.match(line) or not any(fields[1:]) or fields[0].startswith("#")):
-            continue
-        if (count := count + 1) > MAX_VCF_VARIANTS:
-            raise _too_many(MAX_VCF_VARIANTS, "VCF", path)
         try:
             yield _variant(fields)
         except ValueError:
@@ -95,7 +92,10 @@ def _variant(fields: list[str]) -> tuple[str, str, int, int]:
 def _read_bed_variants(path: Path) -> pd.DataFrame:
     if next(islice(data_lines(path), MAX_BED_VARIANTS, None), None):
         raise _too_many(MAX_BED_VARIANTS, "BED", path)
-    table = read_bed(path, columns=4)
+    try:
+        table = read_bed(path, columns=4)
+    except InputError as error:
+        raise InputError(f"{error} --variants takes VCF or BED, with positions.") from None
     # Lists of variants that are typed by hand give a position twice, and count it from 1.
     start = table["start"].where(table["end"] > table["start"], table["start"] - 1).clip(0)
     place = table["chrom"] + ":" + (start + 1).astype(str)

@@ -87,21 +87,21 @@ def run(
     active = active_sites(table, levels[role])
     pairs = linker.plausible(np.flatnonzero(active.any(axis=1)))
     changes = read_table(changed) if changed else pd.DataFrame(columns=["id", *CHANGE_COLUMNS])
-    enhancers = Changed(changes, table, rna, linker)
-    measured = _contacts(linker, [pairs, enhancers.candidates], maps, sequences, contacts)
+    differing = Changed(changes, table, rna, linker)
+    measured = _contacts(linker, [pairs, differing.candidates], maps, sequences, contacts)
     links = linker.links(pairs, active, table.design.levels, measured.rows(slice(len(pairs))))
-    write_links(links, pairs, table.sites, promoters.genes, promoters.starts, enhancer_genes)
-    write_candidates(enhancers.candidates, table.sites, promoters.genes, candidates)
+    write_links(links, pairs, table.sites, promoters.genes, table.design.levels, enhancer_genes)
+    write_candidates(differing.candidates, differing.enhancers, promoters.genes, candidates)
     log.info(f"Linked {counted(pairs['site'].nunique(), 'active site')} to genes.")
 
     anchors = read_bedpe(loops, sequences) if loops else None
-    found = enhancers.units(measured.rows(slice(len(pairs), None)), anchors, seed)
+    found = differing.units(measured.rows(slice(len(pairs), None)), anchors, seed)
     write_table(found, units)
     write_bedpe(found, bedpe)
     write_interact(found, interact)
     write_table(summarise(found), summary)
     if changed:
-        _say_units(found, enhancers, expression is not None)
+        _say_units(found, differing, expression is not None)
 
 
 def _libraries(
@@ -148,8 +148,8 @@ def _contacts(
     return PairContacts(found)
 
 
-def _say_units(units: pd.DataFrame, enhancers: Changed, has_expression: bool) -> None:
-    if covariation := enhancers.covariation:
+def _say_units(units: pd.DataFrame, differing: Changed, has_expression: bool) -> None:
+    if covariation := differing.covariation:
         if means := ", ".join(point.condition for point in covariation.points if not point.paired):
             log.info(f"No sample of {means} has both ChIP and RNA, so means are compared.")
         if not covariation.correlates:

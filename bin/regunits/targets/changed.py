@@ -72,7 +72,9 @@ class Changed:
             gene_log2_fold_change=self._gene_changes(enhancer, pairs["gene"].to_numpy()),
         )
         basis = units.basis_of(self.covariation)
-        return units.describe(units.ranked(pairs), self.enhancers, promoters, basis, self.means)
+        return units.describe(
+            units.ranked(pairs), self.enhancers, promoters.genes, basis, self.means
+        )
 
     def _gene_changes(self, enhancer: np.ndarray, gene: np.ndarray) -> np.ndarray:
         """In the comparison that the enhancer's own change is given for."""

@@ -17,13 +17,14 @@ from regunits.targets.promoters import FLANK, Promoters
 
 MAX_PAIRS = 10_000_000  # that are kept; a limit of memory
 _SITES_AT_ONCE = 5_000  # so that their pairs stay in the processor's cache
+_LINKS_AT_ONCE = 1_000_000  # pairs × conditions; a limit of memory
 _SILENT = 0.1  # the chance that a gene which seems silent is expressed; chosen by judgement
 _HALF_CONTACT, _NEIGHBOURHOOD = 5_000, 500_000  # bases; chosen after trials on the CRISPR pairs
 
 
 class Linker:
     """A table of pairs has the row numbers `site`, `gene` and `start` (of `promoters.starts`), the
-    `distance`, and `log_odds`, the part of the model that is the same in all conditions.
+    `tss`, its `distance`, and `log_odds`, the part of the model that all conditions share.
 
     `sites` has `chrom start end id summit kind`. `levels` has the `relative` activity,
     accessibility or both, each sites × conditions.
@@ -84,15 +85,16 @@ class Linker:
         window = search_spans(self.sites, None, self.options)
         low = np.minimum(self.spans["start"], window["start"]).to_numpy()
         high = np.maximum(self.spans["end"], window["end"]).to_numpy()
-        helped = self._of_levels.max(axis=1, initial=-np.inf)
-        helped += abs(self.model.get(CONTACT, 0)) * link_model.MOST_LOG_CONTACT
-        needed = logit(self.options.min_link_probability) - helped
-        doubt = np.log(_SILENT) * self.promoters.silent.all(axis=1)[self._gene]
+        highest = self._of_levels.max(axis=1, initial=-np.inf)
+        by_contact = abs(self.model.get(CONTACT, 0)) * link_model.MOST_LOG_CONTACT
+        needed = logit(self.options.min_link_probability) - highest - by_contact
+        expressed = np.where(self.promoters.silent.all(axis=1), _SILENT, 1)[self._gene]
 
         def thinned() -> Iterator[dict[str, np.ndarray]]:
             most = np.full(len(self.sites), -np.inf)
             for pairs in self._pairs(rows, low, high):
-                site, merit = pairs["site"], pairs["log_odds"] + doubt[pairs["start"]]
+                site = pairs["site"]
+                merit = expit(pairs["log_odds"] + highest[site]) * expressed[pairs["start"]]
                 np.maximum.at(most, site, merit)
                 pairs["best"] = merit == most[site]
                 kept = np.flatnonzero(pairs["best"] | (pairs["log_odds"] >= needed[site]))
@@ -112,33 +114,27 @@ class Linker:
 
     def links(
         self, pairs: pd.DataFrame, active: np.ndarray, conditions: list[str], contacts: PairContacts
-    ) -> pd.DataFrame:
-        """`pair condition probability` of the `plausible` pairs, where their site is `active`.
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """Blocks of the `plausible` pairs to list: their row, condition's number and probability.
 
-        They are in the order of the sites, and then of the conditions and the genes.
+        `active` is sites × conditions.
         """
-        site, best = pairs["site"].to_numpy(), pairs["best"].to_numpy()
-        rows, chances = [np.zeros(0, np.int32)], [np.zeros(0, np.float32)]
-        for column, name in enumerate(conditions):
-            probability = self.probability(pairs, column, contacts.of(name))
-            listed = active[site, column] & (
-                best | (probability >= self.options.min_link_probability)
+        for first in range(
+            0, len(pairs) * bool(conditions), step := _LINKS_AT_ONCE // (len(conditions) + 1)
+        ):
+            some, mapped = pairs[first : first + step], contacts.rows(slice(first, first + step))
+            chances = np.column_stack(
+                [self.probability(some, k, mapped.of(name)) for k, name in enumerate(conditions)]
             )
-            rows.append(np.flatnonzero(listed).astype(np.int32))
-            chances.append(probability[listed].astype(np.float32))
-        codes = np.repeat(np.arange(len(conditions), dtype=np.int16), [len(r) for r in rows[1:]])
-        order = site[pair := np.concatenate(rows)].argsort(kind="stable")
-        columns = {
-            "pair": pair[order],
-            "condition": pd.Categorical.from_codes(codes[order], pd.Index(conditions)),
-            "probability": np.concatenate(chances)[order],
-        }
-        return pd.DataFrame(columns, copy=False)
+            enough = (chances >= self.options.min_link_probability) | some[["best"]].to_numpy()
+            pair, condition = np.nonzero(enough & active[some["site"]])
+            yield pair + first, condition, chances[pair, condition]
 
     def ends(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """`chrom summit tss` of each pair."""
-        tss = self.promoters.starts["tss"].to_numpy()[pairs["start"]]
-        return self.sites[["chrom", "summit"]].iloc[pairs["site"]].assign(tss=tss)
+        return (
+            self.sites[["chrom", "summit"]].iloc[pairs["site"]].assign(tss=pairs["tss"].to_numpy())
+        )
 
     def _pairs(
         self, rows: np.ndarray, low: np.ndarray, high: np.ndarray
@@ -174,6 +170,7 @@ class Linker:
         columns = {name: columns.pop(name)[order] for name in list(columns)}
         site, start = columns["site"], columns["start"]
         columns["gene"] = self._gene[start].astype(np.int32)
+        columns["tss"] = self._tss[start] - self._origin[site]
         columns["distance"] = np.abs(self._tss[start] - self._summit[site]).astype(np.int32)
         return pd.DataFrame(columns, copy=False)
 

@@ -12,7 +12,7 @@ from regunits.intervals import overlaps
 from regunits.options.targets import Linking
 from regunits.targets.covariation import Covariation
 from regunits.targets.evidence import unit_probabilities
-from regunits.targets.promoters import Promoters, flanked
+from regunits.targets.promoters import flanked
 from regunits.targets.q_values import q_values
 
 LIKELY = 0.5  # a unit above this probability is more likely true than false
@@ -95,20 +95,14 @@ def basis_of(covariation: Covariation | None) -> str:
 def describe(
     pairs: pd.DataFrame,
     enhancers: pd.DataFrame,
-    promoters: Promoters,
+    genes: pd.DataFrame,
     basis: str,
     means: Sequence[str],
 ) -> pd.DataFrame:
     """The published table, from `ranked` pairs and the enhancers that `Changed` holds."""
-    enhancer, gene, start = (
-        table.iloc[pairs[rows]].reset_index(drop=True)
-        for table, rows in (
-            (enhancers, "enhancer"),
-            (promoters.genes[["gene_id", "gene_name", "start", "end", "strand"]], "gene"),
-            (promoters.starts[["tss"]], "start"),
-        )
-    )
-    on_start = (enhancer["start"] <= start["tss"]) & (start["tss"] < enhancer["end"])
+    enhancer = enhancers.iloc[pairs["enhancer"]].reset_index(drop=True)
+    gene = genes.iloc[pairs["gene"]].reset_index(drop=True)
+    on_start = (enhancer["start"] <= pairs["tss"]) & (pairs["tss"] < enhancer["end"])
     evidence = (
         pd.Series(basis, pairs.index, object)
         + np.where(enhancer["in_domain"], ",tad", ",window")
@@ -123,7 +117,7 @@ def describe(
         gene[["gene_id", "gene_name"]],
         pairs[["distance", "correlation", "q_value", "score"]].assign(evidence=evidence),
         enhancer[["cluster", "active_in"]].assign(
-            tss=start["tss"],
+            tss=pairs["tss"],
             strand=gene["strand"],
             in_gene=(enhancer["start"] < gene["end"]) & (gene["start"] < enhancer["end"]),
             nearest_gene=enhancer["gene_name"].mask(is_nearest, gene["gene_name"]),
