@@ -1,4 +1,4 @@
-"""Reading genes, scanning motifs and testing gene sets, on seeded simulated data."""
+"""Reading genes, and finding motifs, factors and gene sets, on seeded simulated data."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,10 +9,13 @@ import pandas as pd
 from scipy.stats import hypergeom
 
 from benchmarks.measure import REGUNITS, Result, call, command
+from regunits.count_model import SITE
+from regunits.enrichment.factors import factor_table
 from regunits.enrichment.gene_sets import over_representation
 from regunits.io.motifs import jaspar_vertebrates
 from regunits.io.tables import write_table
 from regunits.motif import BASES
+from regunits.motif_sites import COMPOSITION, MotifSites
 from regunits.options.enrichment import GeneSets
 
 PIECE = 500_000  # lightmotif is three times as fast on pieces as on 20 Mb at once
@@ -30,6 +33,7 @@ ROW = (
 def run(scratch: Path) -> Iterator[Result]:
     yield from _genes(scratch)
     yield from _motifs(scratch)
+    yield _factors()
     yield _gene_sets()
 
 
@@ -65,15 +69,20 @@ def _motifs(scratch: Path) -> Iterator[Result]:
     dna = rng.choice(np.frombuffer(b"ACGT", np.uint8), 20_000_000, p=[0.28, 0.22, 0.22, 0.28])
     fasta, table = scratch / "genome.fa", scratch / "enhancers.tsv"
     fasta.write_bytes(b">chr1\n" + np.insert(dna, range(50, len(dna) + 1, 50), 10).tobytes())
-    outputs = [f"--{name}={scratch / name}.tsv" for name in ("enrichment", "hits", "matrices")]
+    names = "enrichment", "hits", "matrices", "families", "motif_sites"
+    outputs = [f"--{name}={scratch / name}" for name in names]
     step = [REGUNITS, "enrich_motifs", "--enhancers", table, "--fasta", fasta, "--threads", 1]
-    for count in (100, 10_000):
+    for count, every in ((100, 1), (10_000, 1), (10_000, 10)):
         number = np.arange(count)
-        enhancers = {"chrom": "chr1", "start": number * 2000, "end": (number + 1) * 2000}
-        write_table(pd.DataFrame({**enhancers, "id": number, "cluster": number % 6}), table)
-        ours = command(*step, *outputs, repeats=2 if count == 100 else 1)
+        places = {"chrom": "chr1", "start": number * 2000, "end": (number + 1) * 2000}
+        sites = pd.DataFrame({**places, "id": number, "kind": SITE})
+        write_table(sites, scratch / "sites.tsv")
+        write_table(sites.assign(cluster=number % 7)[::every], table)
+        ours = command(
+            *step, "--sites", scratch / "sites.tsv", *outputs, repeats=2 if count == 100 else 1
+        )
         sequence = dna[: count * 2000].tobytes().decode()
-        work = f"879 motifs over {len(sequence) / 1e6:g} Mb: hits, enrichment and best hits"
+        work = f"879 motifs over {len(sequence) / 1e6:g} Mb, {1 / every:.0%} of it in changed sites"
         yield Result(work, ours, "lightmotif, hits only", call(_lightmotif(sequence)))
 
 
@@ -94,6 +103,25 @@ def _lightmotif(sequence: str) -> Callable[[], None]:
     return scan
 
 
+def _factors() -> Result:
+    rng, count, names = np.random.default_rng(4), 150_000, np.arange(879).astype(str)
+    sites = pd.DataFrame(rng.random((count, len(COMPOSITION))), columns=COMPOSITION)
+    presence = rng.integers(0, 256, (len(names), count), np.uint8)
+    motifs = pd.DataFrame({"id": names, "name": names, "family": names})
+    found = MotifSites(motifs, sites.assign(independent=True), presence)
+    change, mean = rng.normal(size=(1, count)), rng.lognormal(4, 1, (1, count))
+
+    def with_numpy() -> None:
+        design = np.column_stack([sites, np.ones((count, 2))])
+        for row in presence:
+            design[:, -1] = row
+            np.linalg.lstsq(design, change[0], rcond=None)
+
+    ours = call(lambda: factor_table(found, ["B_vs_A"], change, mean))
+    work = "Factors of one comparison, 150,000 sites × 879 motifs"
+    return Result(work, ours, "numpy.linalg.lstsq per motif", call(with_numpy))
+
+
 def _gene_sets() -> Result:
     rng = np.random.default_rng(3)
     genes = np.array([f"GENE{i}" for i in range(20_000)], object)
@@ -106,5 +134,7 @@ def _gene_sets() -> Result:
             overlaps = np.array([len(group.intersection(listed)) for listed in members])
             hypergeom.sf(overlaps - 1, len(genes), list(map(len, members)), len(group))
 
-    ours = call(lambda: over_representation(groups, genes, sets, GeneSets()))
+    places = {"chrom": "chr1", "tss": np.arange(len(genes)) * 80_000}
+    placed = pd.DataFrame({"gene_name": genes, "sites": rng.geometric(0.2, len(genes)), **places})
+    ours = call(lambda: over_representation(groups, genes, sets, GeneSets(), placed))
     return Result("10,000 gene sets in 10 groups", ours, "scipy.stats.hypergeom", call(with_scipy))

@@ -33,7 +33,7 @@ workflow REGUNITS {
     SITES(plan, tracks, TRACKS.out.spike_in, QUALITY.out.assessment, ENHANCERS.out.probability, ENHANCERS.out.sites, GENES.out.genes)
     DYNAMICS(plan, SITES.out.counted, SITES.out.imported, ENHANCERS.out.probability)
     TARGETS(plan, tracks, [SITES.out.counted, SITES.out.imported], DYNAMICS.out.count_tests, DYNAMICS.out.changed, GENES.out.genes, GENES.out.expression)
-    ENRICHMENT(plan, [SITES.out.counted, SITES.out.imported], SITES.out.described, DYNAMICS.out.count_tests, DYNAMICS.out.changed, GENES.out.genes, GENES.out.expression, TARGETS.out.units, TARGETS.out.candidates)
+    ENRICHMENT(plan, [SITES.out.counted, SITES.out.imported], SITES.out.described, DYNAMICS.out.count_tests, DYNAMICS.out.changed, GENES.out.genes, GENES.out.expression, TARGETS.out.units, TARGETS.out.candidates, TARGETS.out.enhancer_genes)
     CSRE(plan, tracks, TRACKS.out.spike_in, QUALITY.out.assessment, GENES.out.genes, GENES.out.expression)
     SERNA(plan, [SITES.out.counted, SITES.out.imported], GENES.out.genes, GENES.out.expression)
 

@@ -15,11 +15,12 @@ workflow ENRICHMENT {
     expression
     units
     candidates
+    enhancer_genes
 
     main:
     ENRICH_MOTIFS(ready('enrich_motifs', plan, [sites, changed]))
     FIND_FACTORS(ready('find_factors', plan, [ENRICH_MOTIFS.out.motif_sites, counts, count_tests, genes, expression, units]))
-    ENRICH_GENE_SETS(ready('enrich_gene_sets', plan, [changed, units, candidates]))
+    ENRICH_GENE_SETS(ready('enrich_gene_sets', plan, [changed, units, candidates, enhancer_genes]))
 
     steps = [ENRICH_MOTIFS.out, FIND_FACTORS.out, ENRICH_GENE_SETS.out]
     to_report = allOf(steps)

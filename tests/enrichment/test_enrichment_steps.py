@@ -8,7 +8,7 @@ from regunits.genome import Genome
 from regunits.io.tables import read_table
 from regunits.plan import enrichment, genes
 from regunits.plan.dynamics import CHANGED_ENHANCERS, SITE_COUNTS
-from regunits.plan.study import Study
+from regunits.plan.study import Sample, Study
 from regunits.plan.targets import UNITS
 from regunits.plan.task import Out
 
@@ -73,6 +73,17 @@ def test_problems_are_found_before_any_work(tmp_path, texts, cause):
 
 def test_lengths_that_are_not_exact_are_not_compared(tmp_path):
     assert not planned(tmp_path, False, gtf=BED + "chr1\t5000\t6000\n", fasta=FASTA + "A").problems
+
+
+@pytest.mark.parametrize(("start", "stops"), [(990, False), (1000, True)])
+def test_counts_beyond_any_sequence_of_the_fasta_stop_the_plan(tmp_path, start, stops):
+    counts = f"chrom\tstart\tend\ta\n1\t0\t99\t5\n2\t{start}\t1200\t7\n"
+    paths = written(tmp_path, {"fasta": FASTA + FASTA.replace("chr1", "chr2"), "counts": counts})
+    texts = {option: str(path) for option, path in paths.items()}
+    study = Study([Sample("a", "A")], Genome.of({"1": 99, "2": 1200}), texts, paths, False)
+    study.add("earlier", "steps", counts=Out(SITE_COUNTS))
+    enrichment.plan(study)
+    assert ["2 has only 1,000 bp here" in problem for problem in study.problems] == [True] * stops
 
 
 def step(name, folder, outputs, **texts):

@@ -48,6 +48,33 @@ def test_nothing_to_test(groups, universe):
     assert list(table) == COLUMNS
 
 
+def placed(sites=1, spacing=1_000_000):
+    columns = {"chrom": "1", "tss": np.arange(len(GENES)) * spacing, "sites": sites}
+    return pd.DataFrame({"gene_name": GENES, **columns})
+
+
+def both_q_values(group, members, genes):
+    tables = (
+        over_representation({"g": group}, GENES, sets_of(members), GeneSets(), own)
+        for own in (None, genes)
+    )
+    return [table["q_value"][0] for table in tables]
+
+
+def test_genes_with_many_sites_are_expected_among_the_targets():
+    sites = np.where(np.arange(len(GENES)) < 100, 30, 1)
+    drawn = np.random.default_rng(1).choice(GENES, 150, p=sites / sites.sum())
+    plain, corrected = both_q_values(set(drawn), GENES[:50], placed(sites))
+    assert plain < 1e-10
+    assert corrected > 0.05
+    assert both_q_values({*drawn, *GENES[500:510]}, GENES[500:550], placed(sites))[1] < 1e-3
+
+
+def test_neighbouring_members_count_once():
+    assert both_q_values(GENES[:6], GENES[:9], placed())[1] < 1e-10
+    assert both_q_values(GENES[:6], GENES[:9], placed(spacing=20_000))[1] > 0.01
+
+
 def test_ids_match_with_or_without_version():
     sets = in_symbols(sets_of(["ENSG1", "ENSG2.7", "GENE3", "x"]), ANNOTATION)
     assert sets["genes"][0] == ["Gene1", "Gene2", "Gene3", "x"]

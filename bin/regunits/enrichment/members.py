@@ -13,7 +13,7 @@ from regunits.motif_sites import CERTAIN, MotifSites
 
 TARGET_COLUMNS = [
     *("comparison", "family", "motif", "factor", "chrom", "start", "end", "enhancer_id"),
-    *("log2_fold_change", "presence", "gene_id", "gene_name", "probability"),
+    *("log2_fold_change", "motif_probability", "gene_id", "gene_name", "probability"),
 ]
 # Chosen by judgement. A gene is expressed if it is above this share of the detected genes, and
 # changes if it does so by this much, and by so many standard errors where there are replicates.
@@ -88,9 +88,9 @@ def factor_targets(
         table = places[chosen].assign(
             **{name: row[name] for name in ("comparison", "family", "motif", "factor")},
             log2_fold_change=change[chosen],
-            presence=presence[chosen] / CERTAIN,
+            motif_probability=presence[chosen] / CERTAIN,
         )
-        tables.append(table.sort_values("presence", ascending=False, kind="stable"))
+        tables.append(table.sort_values("motif_probability", ascending=False, kind="stable"))
     if not tables:
         return pd.DataFrame(columns=TARGET_COLUMNS)
     table = pd.concat(tables)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc
 
-_LIKELY = 0.5
+from regunits.targets.units import LIKELY
+
 _LOCUS = 100_000  # bp between start sites that enhancers may confuse; chosen by judgement
 _NEWTON_STEPS = 30
 
@@ -14,7 +15,7 @@ def chosen_links(links: pd.DataFrame) -> pd.DataFrame:
     if "probability" not in links:
         return links
     links = links.sort_values("probability", ascending=False, kind="stable")
-    chosen = ~links["enhancer_id"].duplicated() | (links["probability"] > _LIKELY)
+    chosen = ~links["enhancer_id"].duplicated() | (links["probability"] > LIKELY)
     return links[chosen].drop_duplicates(["enhancer_id", "gene_id"])
 
 

@@ -11,7 +11,7 @@ from regunits.plan.dynamics import ALL_SITES, CHANGED_ENHANCERS, COUNT_TESTS, SI
 from regunits.plan.expression import EXPRESSION
 from regunits.plan.genes import GENES, annotation_of
 from regunits.plan.study import GENOME, SAMPLES, Study
-from regunits.plan.targets import CANDIDATE_GENES, UNITS
+from regunits.plan.targets import CANDIDATE_GENES, ENHANCER_GENES, UNITS
 from regunits.plan.task import File, Out
 
 log = logging.getLogger(__name__)
@@ -94,6 +94,7 @@ def _plan_gene_sets(study: Study) -> None:
         enhancers=CHANGED_ENHANCERS,
         units=units,
         candidates=CANDIDATE_GENES,
+        links=ENHANCER_GENES,
         gene_sets=study.file("gene_sets"),
         enrichment=Out(GENE_SETS),
         options=study.options(GeneSets),
