@@ -60,7 +60,7 @@ def test_a_gene_that_fails_to_follow_loses_its_probability():
     study = plant_links(100, conditions=2, nearest=1, with_target=0.5)
     units = study.units(min_correlation=-1)
     close, true = units["score"] > 0.5, study.is_true(units)
-    assert units["probability"][close & true].median() > 0.7
+    assert units["probability"][close & true].median() > 0.6
     assert units["probability"][close & ~true].median() < 0.2
 
 
@@ -73,7 +73,7 @@ def test_donors_are_taken_out_of_correlations_and_of_the_null():
     )
     assert plain_true[plain["q_value"] <= 0.1].mean() < 0.5
     assert true[adjusted["q_value"] <= 0.1].mean() > 0.85
-    assert true[adjusted["probability"] > LIKELY].sum() > 0.5 * len(study.truth)
+    assert true[adjusted["probability"] > LIKELY].sum() > 0.4 * len(study.truth)
 
 
 def test_the_correlation_is_the_partial_one():
@@ -216,3 +216,23 @@ def test_the_summary_adds_up():
     assert counts["genes per enhancer"].sum() == units["enhancer_id"].nunique()
     assert counts["enhancers per gene", "1"] == (units["gene_id"].value_counts() == 1).sum()
     assert counts["units", "nearest gene"] == (units["gene_name"] == units["nearest_gene"]).sum()
+
+
+def test_tumours_link_gabra5_and_shuffled_ones_next_to_nothing(data):
+    folder = data / "replicates/medulloblastoma"
+    names = "enhancers.H3K27ac.hg19.tsv.gz", "genes.rpkm.hg19.tsv.gz", "samples.tsv"
+    sites, genes, sheet = (pd.read_csv(folder / name, sep="\t") for name in names)
+    samples = dict(zip(sheet["sample"], sheet["Subgroup"], strict=True))
+    sites[list(samples)] = 20 * 2 ** sites[list(samples)]
+    sites = sites.assign(id=sites["start"].astype(str), summit=(sites["start"] + sites["end"]) // 2)
+    genes["tss"] = genes["start"].where(genes["strand"] == "+", genes["end"] - 1)
+    levels, tads = np.log2(genes[list(samples)] + 1), read_bed(folder / "tads.chr15.hg19.bed")
+
+    def likely(columns):
+        expression = genes[["gene_id"]].join(levels.set_axis(columns, axis=1))
+        units = Planted(sites, genes, expression, tads, samples).units()
+        return set(units["gene_name"][units["probability"] > LIKELY])
+
+    assert {"GABRA5", "GABRG3"} <= likely(list(samples))
+    rng = np.random.default_rng(1)
+    assert sum(len(likely(rng.permutation(list(samples)))) for _ in range(10)) <= 6

@@ -9,8 +9,13 @@ import pandas as pd
 import pytest
 
 from regunits.cli.run import run
+from regunits.cli.step import run_step
+from regunits.count_model import CountModel, SiteCounts
+from regunits.design import Design
+from regunits.dynamics.sites import with_nearest_gene
 from regunits.errors import InputError
 from regunits.genome import Genome
+from regunits.io.site_counts import write_site_counts
 from regunits.io.tables import read_table, write_table
 from regunits.simulate.landscape import plant
 from regunits.simulate.study import write_study
@@ -236,3 +241,23 @@ def test_a_map_too_coarse_for_domains_leaves_the_window(options, landscape, tmp_
     units = read_table(out / "targets/regulatory_units.tsv")
     assert set(units["evidence"]) == {"score,window,hic"}
     assert found_share(units, landscape) > 0.8
+
+
+@pytest.mark.parametrize(("sites", "samples"), [(0, 2), (3, 0), (0, 0)])
+def test_no_sites_or_no_passed_sample_give_empty_tables(
+    options, landscape, tmp_path, sites, samples
+):
+    names = list(landscape.samples)[:samples]
+    listed = with_nearest_gene(landscape.enhancers[:sites].assign(kind="enhancer"), None)
+    model = CountModel.plain(np.ones((sites, samples)), np.ones(samples))
+    table = SiteCounts(
+        listed, np.arange(sites), model, Design(names, ["a"] * samples), pd.DataFrame()
+    )
+    write_site_counts(table, tmp_path / "counts")
+    write_table(pd.DataFrame(GENOME.sizes.items()), tmp_path / "genome", header=False)
+    write_table(pd.DataFrame({"sample": names, "condition": "a"}), tmp_path / "samples")
+    files = "genome", "samples", "counts", "enhancer_genes", "units"
+    words = [f"--{name}={tmp_path / name}" for name in files]
+    run_step("link_genes", [*words, f"--genes={options['gtf']}", f"--tads={options['tads']}"])
+    assert read_table(tmp_path / "enhancer_genes").empty
+    assert read_table(tmp_path / "units").empty

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from regunits.design import Comparison, Design, pseudo_inverse
 from regunits.statistics import standardised
@@ -101,6 +102,11 @@ class Covariation:
         weak however well it correlates. With two points, it is just the gene's change.
         """
         return correlation / np.sqrt(1 - correlation**2 + self._prior_variance[gene])
+
+    def strength_at(self, p_value: float) -> float:
+        """The `strength` that a gene without any change exceeds with this chance."""
+        freedom = self.freedom - 1 + _PRIOR_FREEDOM
+        return -stdtrit(freedom, p_value) / np.sqrt(freedom)
 
     @cached_property
     def _prior_variance(self) -> np.ndarray:

@@ -8,7 +8,7 @@ more often than any genes do, the prior falls and nothing is claimed.
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from regunits.targets.covariation import Covariation
 
@@ -19,6 +19,7 @@ _ROUNDS = 30  # of expectation maximisation
 # Classes of the share of genes that follow an enhancer more closely. The last does not follow.
 _EDGES = np.array([0, 1 / 64, 1 / 32, 1 / 16, 0.09, 1 / 8, 0.18, 1 / 4, 0.35, 1 / 2, 1])
 _DRIVEN_CLASSES = np.diff((2 * _EDGES).clip(max=1) ** 0.4)  # of driven genes, as a first guess
+_NOISE = 0.05  # the one-sided p-value above which a gene does not follow, whatever its rank
 _PRIOR_LINKS = 5  # the weight of that guess
 _PIVOT, _FULL_CHANGE = -2.0, 3.0  # the log odds of a middling link; log2 of a switch
 # The prior's coefficients as a first guess (see `_features`), and how far a study may move them.
@@ -28,7 +29,9 @@ _FAILS_TO_FOLLOW = 0.2  # the chance that noise or other causes hide a true link
 # Chosen on simulations with bystander genes, where less caution named too many false units.
 _SURE_SCORE = 0.4  # beyond it, the link model no longer tells a gene's drivers apart
 _TEMPER = 0.5  # the power of the odds by which enhancers that changed alike share a gene
-_NO_COMMON_CAUSE = 0.85  # the chance that what moved the enhancer did not move the gene directly
+_BESIDE = 2  # the power of the score by which one of them stands on its own
+# Over the number of conditions: the chance that what moved the enhancer moved the gene directly.
+_COMMON_CAUSE = 0.5
 
 
 def unit_probabilities(covariation: Covariation, pairs: pd.DataFrame) -> np.ndarray:
@@ -36,24 +39,24 @@ def unit_probabilities(covariation: Covariation, pairs: pd.DataFrame) -> np.ndar
     if not len(pairs):
         return np.zeros(0)
     gene, score = pairs["gene"].to_numpy(), pairs["score"].to_numpy()
-    best = score == pairs.groupby("enhancer")["score"].transform("max").to_numpy()
-    features = _features(score.clip(max=_SURE_SCORE), best, pairs["change"].to_numpy(float))
+    features = _features(pairs)
     rank, some = _rank_classes(covariation, pairs), gene % (len(pairs) // _FITTED_PAIRS + 1) == 0
     coefficients, ratios = _fit(gene[some], features[some], rank[some])
     drives = _drivers(gene, np.exp(features @ coefficients) * ratios[rank])
-    share = drives**_TEMPER
-    drives = np.bincount(gene, drives)[gene] * share / np.bincount(gene, share)[gene].clip(1e-30)
+    driven, share = np.bincount(gene, drives)[gene], drives**_TEMPER
+    drives = driven * share / np.bincount(gene, share)[gene].clip(1e-30)
     # A strong link may also be true beside the gene's driver, or with no effect to be seen.
-    prior = _features(score, np.zeros(len(gene)), pairs["change"].to_numpy(float)) @ coefficients
-    beside = expit(prior + np.log(ratios.clip(_FAILS_TO_FOLLOW, 1))[rank]).clip(max=score)
-    return _NO_COMMON_CAUSE * np.maximum(drives, beside)
+    beside = score**_BESIDE * (driven * ratios.clip(max=1)[rank]).clip(_FAILS_TO_FOLLOW)
+    conditions = len({point.condition for point in covariation.points})
+    return (1 - _COMMON_CAUSE / conditions) * np.maximum(drives, beside)
 
 
-def _features(score: np.ndarray, best: np.ndarray, change: np.ndarray) -> np.ndarray:
+def _features(pairs: pd.DataFrame) -> np.ndarray:
     """1, the link model's log odds, being the enhancer's best gene, and the size of its change."""
-    size = np.log((np.abs(change) / _FULL_CHANGE).clip(0.1, 1))
-    log_odds = logit(score.clip(1e-6, 1 - 1e-6)) - _PIVOT
-    return np.column_stack([np.ones(len(score)), log_odds, best, size])
+    log_odds = logit(pairs["score"].to_numpy().clip(1e-6, _SURE_SCORE)) - _PIVOT
+    best = pairs["score"] == pairs.groupby("enhancer")["score"].transform("max")
+    size = np.log((np.abs(pairs["change"].to_numpy(float)) / _FULL_CHANGE).clip(0.1, 1))
+    return np.column_stack([np.ones(len(pairs)), log_odds, best, size])
 
 
 def _rank_classes(covariation: Covariation, pairs: pd.DataFrame) -> np.ndarray:
@@ -68,7 +71,7 @@ def _rank_classes(covariation: Covariation, pairs: pd.DataFrame) -> np.ndarray:
         null = covariation.strength(covariation.enhancers[some] @ covariation.genes[genes].T, genes)
         bounds[:, some] = np.sort(null.astype(np.float32), axis=1)[:, ::-1][:, places].T
     passed = sum(strength < bound[enhancer] * (1 - 1e-6) for bound in bounds)
-    return np.where(strength > 0, passed, len(places))
+    return np.where(strength > covariation.strength_at(_NOISE), passed, len(places))
 
 
 def _drivers(gene: np.ndarray, odds: np.ndarray) -> np.ndarray:
