@@ -31,8 +31,11 @@ def in_chunks(rows: int, columns: int) -> Iterator[slice]:
     return (slice(first, first + step) for first in range(0, rows, step))
 
 
-def smooth_basis(covariates: np.ndarray) -> np.ndarray:
-    """Orthonormal columns that span a piecewise linear curve in each of sites × covariates."""
+def smooth_basis(composition: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span a piecewise linear curve in each of sites × `COMPOSITION`."""
+    gc, _, log_length, _ = composition.T
+    # The chance of a match is about the product of what length and GC content each give.
+    covariates = np.column_stack([composition, normal_scores(gc) * normal_scores(log_length)])
     count = min(len(covariates) // _SITES_PER_KNOT, _MOST_KNOTS)
     columns = [np.ones(len(covariates))]
     for values in covariates.T:
