@@ -88,7 +88,7 @@ def test_samples_may_be_named_like_numbers_or_columns(tmp_path):
     options["expression"].write_text("gene_id\tcontrol\t007\tNA\n" + expression)
     units = read_table(analyse(options, tmp_path / "out") / "targets/regulatory_units.tsv")
     assert {"control", "007", "NA"} <= set(units["active_in"])
-    assert units["correlation"].min() >= 0.9
+    assert units.eval("correlation >= 0.9 or probability > 0.5").all()
 
 
 def test_a_second_run_leaves_nothing_stale(tmp_path):

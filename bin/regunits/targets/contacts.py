@@ -9,9 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-BALANCING_REACH = 3_000_000  # bases of band that balancing needs
+BALANCING_REACH = 3_000_000  # bases of band that balancing needs; chosen by judgement
 _NEAR_DIAGONALS = 2  # self-ligation swamps these, so balancing ignores them
-_MIN_COVERAGE = 0.1  # of the median bin's; bins below it are masked
+_MIN_COVERAGE = 0.1  # of the median bin's; bins below it are masked; chosen by judgement
+_MOST_ROUNDS, _TOLERANCE = 200, 1e-3  # of iterative correction; chosen by judgement
 
 
 @dataclass(frozen=True)
@@ -74,11 +75,11 @@ def balance(band: np.ndarray) -> np.ndarray:
         return np.zeros(bins)
     weights = (coverage > _MIN_COVERAGE * np.median(coverage[coverage > 0])).astype(float)
     target = _multiplier(np.broadcast_to(expected(band, weights), band.shape))(weights)
-    for _ in range(200):
+    for _ in range(_MOST_ROUNDS):
         sums = weights * contacts_with(weights)
         excess = np.divide(sums, target, out=np.ones(bins), where=sums > 0)
         weights /= np.sqrt(excess)
-        if np.abs(excess - 1).max() < 1e-3:
+        if np.abs(excess - 1).max() < _TOLERANCE:
             break
     return weights
 

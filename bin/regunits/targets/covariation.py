@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
 
 from regunits.design import Comparison, Design, pseudo_inverse
 from regunits.statistics import standardised
@@ -105,6 +104,8 @@ class Covariation:
 
     def strength_at(self, p_value: float) -> float:
         """The `strength` that a gene without any change exceeds with this chance."""
+        from scipy.special import stdtrit
+
         freedom = self.freedom - 1 + _PRIOR_FREEDOM
         return -stdtrit(freedom, p_value) / np.sqrt(freedom)
 

@@ -8,7 +8,6 @@ more often than any genes do, the prior falls and nothing is claimed.
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from regunits.targets.covariation import Covariation
 
@@ -53,7 +52,8 @@ def unit_probabilities(covariation: Covariation, pairs: pd.DataFrame) -> np.ndar
 
 def _features(pairs: pd.DataFrame) -> np.ndarray:
     """1, the link model's log odds, being the enhancer's best gene, and the size of its change."""
-    log_odds = logit(pairs["score"].to_numpy().clip(1e-6, _SURE_SCORE)) - _PIVOT
+    score = pairs["score"].to_numpy().clip(1e-6, _SURE_SCORE)
+    log_odds = np.log(score / (1 - score)) - _PIVOT
     best = pairs["score"] == pairs.groupby("enhancer")["score"].transform("max")
     size = np.log((np.abs(pairs["change"].to_numpy(float)) / _FULL_CHANGE).clip(0.1, 1))
     return np.column_stack([np.ones(len(pairs)), log_odds, best, size])
