@@ -122,15 +122,19 @@ def test_genes_with_many_loci_do_not_pass_for_enrichment():
     genes = [f"G{i}" for i in range(1000)]
     loci = pd.DataFrame({"gene_name": genes[:30] * 19 + genes}).rename(index="L{}".format)
     loci = loci.rename_axis("id").reset_index()
+    loci["gene_id"] = loci["gene_name"]
+    annotated = pd.DataFrame({"gene_id": genes, "gene_name": genes, "chrom": genes, "tss": 0})
     planted = loci[loci["gene_name"].isin(genes[500:520])]
     top = pd.concat([loci.sample(100, random_state=0).assign(state=1), planted.assign(state=2)])
     sets = pd.DataFrame(
         {"id": ["deserts", "true"], "name": "", "genes": [genes[:30], genes[500:530]]}
     )
-    q_values = enriched_sets(top, loci, sets, GeneSets()).set_index(["group", "id"])["q_value"]
+    q_values = enriched_sets(top, loci, annotated, sets, GeneSets()).set_index(["group", "id"])[
+        "q_value"
+    ]
     assert q_values["state_1", "deserts"] > 0.1
     assert q_values["state_2", "true"] < 1e-10
-    assert enriched_sets(top[:0], loci[:0], sets, GeneSets()).empty
+    assert enriched_sets(top[:0], loci[:0], annotated, sets, GeneSets()).empty
 
 
 def test_the_tree_is_scipys_single_linkage():

@@ -50,12 +50,12 @@ def stitch(
     ends between them. So a locus lies either within a gene or clear of it. Enhancers that overlap
     are always joined.
     """
-    rows = enhancers[["chrom", "start", "end"]].sort_values(
-        ["chrom", "start", "end"], key=lambda column: -column if column.name == "end" else column
-    )
+    sequence = pd.factorize(enhancers["chrom"], sort=True)[0]
+    order = np.lexsort((-enhancers["end"], enhancers["start"], sequence))
+    rows, sequence = enhancers[["chrom", "start", "end"]].iloc[order], sequence[order]
     middle = (rows["start"] + rows["end"]) // 2
-    before, new_sequence = _furthest_before(middle, rows["chrom"]), ~rows["chrom"].duplicated()
-    apart = (rows["start"] >= _furthest_before(rows["end"], rows["chrom"])).to_numpy()
+    before, new_sequence = _furthest_before(middle, sequence), np.diff(sequence, prepend=-1) > 0
+    apart = (rows["start"] >= _furthest_before(rows["end"], sequence)).to_numpy()
     first = (new_sequence | (middle - before > distance)).to_numpy() & apart
     if genes is not None:
         joined = np.flatnonzero(apart & ~first)
@@ -64,21 +64,21 @@ def stitch(
     locus = first.cumsum() - 1
     loci = rows[first].reset_index(drop=True)
     loci["end"] = rows["end"].groupby(locus).max()
-    loci["id"] = [f"{c}:{s}-{e}" for c, s, e in zip(*loci.to_dict("list").values(), strict=True)]
+    loci["id"] = [f"{chrom}:{start}-{end}" for chrom, start, end in loci.to_numpy().tolist()]
     return loci.assign(enhancers=np.bincount(locus)), Members(rows.index.to_numpy(), locus)
 
 
 def unshared_parts(enhancers: pd.DataFrame) -> np.ndarray:
     """For enhancers in the order of `Members`: the part of each that no earlier one covers."""
     start, end = enhancers["start"], enhancers["end"]
-    fresh = end - np.maximum(start, _furthest_before(end, enhancers["chrom"]))
+    fresh = end - np.maximum(start, _furthest_before(end, pd.factorize(enhancers["chrom"])[0]))
     return (fresh.clip(lower=0) / (end - start).clip(lower=1)).to_numpy()
 
 
-def _furthest_before(positions: pd.Series, chrom: pd.Series) -> pd.Series:
+def _furthest_before(positions: pd.Series, sequence: np.ndarray) -> pd.Series:
     """The greatest position in the earlier rows of each row's sequence, or 0."""
-    reach = positions.groupby(chrom, sort=False).cummax()
-    return reach.shift(fill_value=0).where(chrom.duplicated(), 0)
+    reach = positions.groupby(sequence).cummax()
+    return reach.shift(fill_value=0).where(np.diff(sequence, prepend=-1) == 0, 0)
 
 
 def _borders(genes: pd.DataFrame) -> pd.DataFrame:

@@ -25,7 +25,8 @@ def run(
     enrichment: Annotated[Output, "A row per state and gene set"],
     options: GeneSets,
 ) -> None:
-    sets = in_symbols(read_gmt(gene_sets), read_genes(genes).genes)
-    table = enriched_sets(read_table(state_loci), read_loci(loci), sets, options)
+    annotated = read_genes(genes).genes
+    sets = in_symbols(read_gmt(gene_sets), annotated)
+    table = enriched_sets(read_table(state_loci), read_loci(loci), annotated, sets, options)
     write_table(table, enrichment)
     log.info("Gene sets enriched in a cell state (q ≤ 0.05): %d.", (table["q_value"] <= 0.05).sum())
