@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import REGUNITS, ROOT, Cost, Result, call, command
+from regunits.count_model import ENHANCER, CountModel, SiteCounts
+from regunits.io.design import read_design
 from regunits.io.erna import read_loci, read_signal
-from regunits.io.tables import read_table
+from regunits.io.site_counts import write_site_counts
+from regunits.io.tables import read_table, write_table
 from regunits.serna.levels import common_floor, log_levels
 from regunits.serna.nmf import factorise
 
@@ -22,6 +26,12 @@ SEED = 7
 def run(scratch: Path) -> Iterator[Result]:
     small = _steps(scratch / "small", f"--erna={ROOT / 'assets/demo/erna.tsv'}")
     yield Result("Super-enhancers and states of the demo's table", _sum_of(small))
+
+    for sites, conditions, donors in (100_000, 2, 3), (160_000, 4, 12):
+        counts, sheet = _write_sites(scratch, sites, conditions, donors)
+        costs = _steps(scratch / "sites", f"--counts={counts}", covariates=sheet)
+        size = f"{sites:,} sites × {conditions * donors} samples"
+        yield Result(f"Super-enhancers, their tests and states of {size}", _sum_of(costs))
 
     table, sheet = _write_atlas(scratch)
     size = f"{ENHANCERS:,} enhancers × {SAMPLES:,} samples"
@@ -54,14 +64,40 @@ def _stitched(folder: Path) -> list[str]:
     return [f"--loci={folder}/loci", f"--samples={folder}/samples", f"--signal={folder}/signal"]
 
 
-def _steps(folder: Path, *inputs: str) -> tuple[Cost, Cost]:
+def _steps(folder: Path, *inputs: str, covariates: Path | None = None) -> tuple[Cost, Cost]:
+    adjusting = [f"--covariates={covariates}"] if covariates else []
     outputs = f"--loci={folder}/loci", f"--sample_table={folder}/samples"
     return (
         command(REGUNITS, "stitch_enhancers", *inputs, *outputs, f"--all_signal={folder}/signal"),
         command(
-            REGUNITS, "find_cell_states", *_stitched(folder), f"--sample_states={folder}/states"
+            REGUNITS,
+            "find_cell_states",
+            *_stitched(folder),
+            *adjusting,
+            f"--sample_states={folder}/states",
         ),
     )
+
+
+def _write_sites(scratch: Path, sites: int, conditions: int, donors: int) -> tuple[Path, Path]:
+    """A paired study on one long sequence, in which a seventh of the sites switch."""
+    rng, samples = np.random.default_rng(SEED), conditions * donors
+    start = np.where(rng.random(sites) < 0.55, 45_000, 5000).cumsum()
+    places = pd.DataFrame({"chrom": "chr1", "start": start, "end": start + 1100, "summit": start})
+    off = (rng.random((sites, 1)) < 0.15) & (rng.random((sites, conditions)) < 0.5)
+    means = np.where(off, 0.1, 1).repeat(donors, axis=1) * rng.lognormal(4, 0.9, (sites, 1))
+    counts = rng.poisson(means * rng.lognormal(0, 0.25, means.shape)).astype(np.float32)
+    rows = [(f"c{c}_{d}", f"c{c}", f"d{d}") for c in range(conditions) for d in range(donors)]
+    write_table(pd.DataFrame(rows, columns=["sample", "condition", "donor"]), scratch / "sheet")
+    table = SiteCounts(
+        places.assign(id=places.index.astype(str), kind=ENHANCER, distance=-1),
+        np.arange(sites),
+        CountModel.plain(counts, np.ones(samples)),
+        read_design(scratch / "sheet"),
+        pd.DataFrame({"signal_per_fragment": 1, "spike_in": np.nan, "level": 0}, range(samples)),
+    )
+    write_site_counts(table, scratch / "sites.npz")
+    return scratch / "sites.npz", scratch / "sheet"
 
 
 def _write_atlas(scratch: Path) -> tuple[Path, Path]:

@@ -3,7 +3,7 @@
 import pytest
 
 import csre_runs
-from regunits.io.bed import read_bed
+from regunits.io.regions import read_elements
 from regunits.io.tables import read_table
 
 
@@ -42,7 +42,7 @@ def whole_genome(data, tmp_path_factory):
 
 def test_each_cell_type_has_specific_states(whole_genome):
     states = read_table(whole_genome / "states.tsv").query("kind == 'specific'")
-    assert set(states["cell_types"]) == {"GM12878", "H1", "K562"}
+    assert states["cell_types"].value_counts().to_dict() == {"GM12878": 8, "H1": 6, "K562": 6}
 
 
 def test_gm12878s_proximal_genes_are_a_lymphocytes(whole_genome):
@@ -50,16 +50,17 @@ def test_gm12878s_proximal_genes_are_a_lymphocytes(whole_genome):
     best = sets[sets["name"].str.contains("lymphocyte")].sort_values("q_value").head(10)
     assert best["group"].str.startswith("GM12878").all()
     assert best["q_value"].max() < 0.01  # the paper's cut-off
+    assert best["q_value"].min() < 1e-10
 
 
 def test_pou5f1s_promoter_lies_in_an_h1_element(whole_genome):
-    elements = read_bed(whole_genome / "elements.bed", 4)
+    elements, _ = read_elements(whole_genome / "elements.bed", whole_genome / "states.tsv")
     [name] = elements.query("chrom == 'chr6' and start <= 31_138_450 < end")["name"]
     assert name.startswith("H1_")
 
 
 def test_elements_hold_their_cell_types_own_dnase_and_ep300_peaks(whole_genome):
-    assert folds(whole_genome).gt(3).tolist() == [True] * 4
+    assert folds(whole_genome).gt([5, 9, 5, 3]).tolist() == [True] * 4
 
 
 def test_peak_files_of_two_callers_with_a_mark_missing(data, tmp_path, caplog):

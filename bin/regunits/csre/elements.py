@@ -26,11 +26,17 @@ def normalised_signal(
     return CountModel(sums, np.ones_like(sums), stop - first, background, efficiency).normalised()
 
 
+def listed(lists: pd.Series) -> pd.DataFrame:
+    """Whether each row's comma-separated list holds each name. Few of the lists are distinct."""
+    codes, distinct = pd.factorize(lists)
+    return pd.Series(distinct).str.get_dummies(",").astype(bool).iloc[codes].set_axis(lists.index)
+
+
 def log2_lead(signal: pd.DataFrame, owners: pd.Series) -> pd.Series:
     """Each element's weakest own cell type over the strongest other, with one read added to both.
 
     `signal` is elements × cell types, and `owners` lists each element's, comma-separated.
     """
-    own = owners.str.get_dummies(",").reindex(columns=signal.columns, fill_value=0).astype(bool)
+    own = listed(owners).reindex(columns=signal.columns, fill_value=False)
     ratio = (signal.where(own).min(axis=1) + 1) / (signal.mask(own).max(axis=1) + 1)
     return ratio.transform(np.log2)

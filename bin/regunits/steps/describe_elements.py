@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from regunits.count_model import PLACE
-from regunits.csre.elements import log2_lead, normalised_signal
+from regunits.csre.elements import listed, log2_lead, normalised_signal
 from regunits.dynamics.sites import start_sites, with_nearest_gene
 from regunits.intervals import bin_ranges
 from regunits.io.csre import read_calls, read_calls_header
@@ -43,7 +43,7 @@ def run(
     first, stop = bin_ranges(found, sequences, bin_size)
     signal = pd.DataFrame(0.0, found.index, list(calls))
     scales = read_table(marks, ["cell_type"]).dropna(subset="efficiency")
-    for mark, uses in found["marks"].str.get_dummies(",").items():
+    for mark, uses in listed(found["marks"]).items():
         rows, scaled = np.flatnonzero(uses), scales[scales["mark"] == mark]
         cells = [partial(read_calls, calls[cell], str(mark)) for cell in scaled["cell_type"]]
         own = normalised_signal(cells, scaled, first[rows], stop[rows])
