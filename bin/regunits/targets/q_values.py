@@ -20,20 +20,6 @@ def q_values(
     genes: pd.DataFrame,
     seed: int,
 ) -> np.ndarray:
-    """Near genes are targets more often, which their q-values show if they are judged apart."""
-    place, q = pairs.groupby("enhancer")["distance"].rank(method="min"), np.empty(len(pairs))
-    for rows in pairs.groupby(np.searchsorted(_NEARNESS, place)).indices.values():
-        q[rows] = _q_values(covariation, pairs.iloc[rows], spans, genes, seed)
-    return q
-
-
-def _q_values(
-    covariation: Covariation,
-    pairs: pd.DataFrame,
-    spans: pd.DataFrame,
-    genes: pd.DataFrame,
-    seed: int,
-) -> np.ndarray:
     """The least share of false links among those at least as strong; NaN unless it is positive.
 
     `pairs` has `enhancer gene strength`. The null gives the same enhancers genes from outside
@@ -73,6 +59,12 @@ def _q_values(
     rate = cautious[: len(kept)] / np.arange(1, len(kept) + 1)
     q[kept] = np.minimum.accumulate(rate[::-1])[::-1].clip(max=1)
     return q
+
+
+def nearness_classes(pairs: pd.DataFrame) -> list[np.ndarray]:
+    """Rows to judge apart, since near genes are targets more often."""
+    place = pairs.groupby("enhancer")["distance"].rank(method="min")
+    return list(map(np.asarray, pairs.groupby(np.searchsorted(_NEARNESS, place)).indices.values()))
 
 
 def _draw_null(

@@ -7,7 +7,8 @@ import numpy as np
 
 from regunits.statistics import rank_sum_less
 
-_MIN_WINDOW = 3  # bins
+_MIN_WINDOW = 3  # bins; chosen by judgement
+# With these, the boundaries equal those of TopDom 0.10.1.
 _ALPHA = 0.05
 _MIN_STRETCH = 4  # bins between gaps that are searched for boundaries
 

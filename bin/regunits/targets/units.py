@@ -13,7 +13,7 @@ from regunits.options.targets import Linking
 from regunits.targets.covariation import Covariation
 from regunits.targets.evidence import unit_probabilities
 from regunits.targets.promoters import flanked
-from regunits.targets.q_values import q_values
+from regunits.targets.q_values import nearness_classes, q_values
 
 LIKELY = 0.5  # a unit above this probability is more likely true than false
 CONFIDENT = 0.1  # the q-value that summaries count
@@ -38,8 +38,11 @@ def weighed(
     gene = pairs["gene"].to_numpy()
     r = covariation.correlation(pairs["enhancer"].to_numpy(), gene)
     pairs = pairs.assign(correlation=r, strength=covariation.strength(r, gene))[~np.isnan(r)]
+    q = np.empty(len(pairs))
+    for rows in nearness_classes(pairs):
+        q[rows] = q_values(covariation, pairs.iloc[rows], spans, genes, seed)
     pairs = pairs.assign(
-        q_value=q_values(covariation, pairs, spans, genes, seed),
+        q_value=q,
         probability=unit_probabilities(covariation, pairs),
     )
     likely = (pairs["probability"] > LIKELY) & (pairs["correlation"] > 0)
