@@ -1,1 +1,1 @@
-"""Super-enhancers from enhancer RNA or H3K27ac, and the cell states behind them."""
+"""Super-enhancers from enhancer RNA or a mark, and the cell states behind them."""

@@ -40,7 +40,7 @@ class Ranking:
 
     @cached_property
     def is_super(self) -> np.ndarray:
-        return (self.scores > 1).any(axis=0)
+        return self.scores.max(axis=0) > 1
 
     def score_in(self, group: str) -> np.ndarray:
         return self.scores[self.groups.index(group)]
