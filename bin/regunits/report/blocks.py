@@ -57,7 +57,7 @@ class Table:
 
 @dataclass
 class Section:
-    """`numbers` and `headlines` also make the first screen.
+    """`numbers` and `headlines` also make the first screen, which links to the cards in `leads`.
 
     A block that is a string names a part that the page's script builds. `lookups` show only on
     cards, and `files` are figures that are only saved.
@@ -67,6 +67,7 @@ class Section:
     title: str
     numbers: list[Number] = field(default_factory=list)
     headlines: list[str] = field(default_factory=list)
+    leads: list[tuple[Card, str, str]] = field(default_factory=list)  # view, id and label
     notes: list[str] = field(default_factory=list)
     blocks: list[Figure | Table | str] = field(default_factory=list)
     lookups: list[Table] = field(default_factory=list)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from regunits.palette import condition_colours
+from regunits.palette import condition_colours, state_colours
 from regunits.report import charts
 from regunits.report.blocks import Section, Table, listed, menu_of, pick
 from regunits.report.figures import Figure, rows_high
@@ -38,7 +38,9 @@ def add_gene_sets(
     made.headlines.append(f"Enriched gene sets include {listed(phrases)}.")
     title, menus = f"Gene sets at q ≤ {SIGNIFICANT}", [menu_of(sets, "group", "Any group")]
     table = Table(name, title, pick(sets, *_COLUMNS), path, "", _TERMS, menus, {"gene": "genes"})
-    made.blocks += [_figure(sets, name, results), table]
+    colours = condition_colours(dict.fromkeys([*results.colours, *sets["group"]]))
+    colours |= state_colours((groups or {}).values())
+    made.blocks += [_figure(sets, name, colours), table]
 
 
 def _labels(sets: pd.DataFrame) -> pd.Series:
@@ -47,11 +49,10 @@ def _labels(sets: pd.DataFrame) -> pd.Series:
     return sets["name"].where(accession, sets["id"]).str.replace("_", " ")
 
 
-def _figure(sets: pd.DataFrame, name: str, results: Results) -> Figure:
+def _figure(sets: pd.DataFrame, name: str, colours: Mapping[str, str]) -> Figure:
     groups = sets["group"].unique()[:_MOST_GROUPS]
     each = min(_MOST_SETS // len(groups), _MOST_PER_GROUP)
     best = pd.concat(sets[sets["group"] == group].head(each) for group in groups)
-    colours = condition_colours(dict.fromkeys([*results.colours, *groups]))
     panel = charts.lollipops(
         pd.Series(charts.minus_log10(best["q_value"])),
         best["name"],

@@ -20,6 +20,7 @@ from regunits.io.bed import read_bed
 from regunits.io.dynamics import read_count_tests
 from regunits.io.genes.stored import load_genes
 from regunits.io.tables import read_genome, read_samples, read_table
+from regunits.marks import ACCESSIBILITY
 from regunits.palette import condition_colours
 from regunits.plan.dynamics import ALL_SITES, CHANGED_ENHANCERS, COUNT_TESTS, NORMALISED_COUNTS
 from regunits.plan.genes import GENES
@@ -94,7 +95,7 @@ class Results:
     @property
     def signal(self) -> str:
         """What was compared, for a sentence."""
-        return self.mark or "signal"
+        return f"{self.mark} signal" if self.mark in ACCESSIBILITY else self.mark or "signal"
 
     @cached_property
     def noun(self) -> str:
@@ -161,4 +162,4 @@ class Results:
         """`claim` says that none of what was `sought` exists, which flawed data cannot show."""
         if not self.doubtful:
             return claim
-        return f"The search for {sought} is inconclusive, because of the problems with the data."
+        return f"Whether there are {sought} is not known, as the problems with the data may hide them."

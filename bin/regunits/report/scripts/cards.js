@@ -64,7 +64,7 @@ function geneCard(id) {
   const links = linksOf({ gene }, MOST_LINKS);
   const expression = data.expressionOf(gene.gene_id);
   const shown = { marked: chiefOf(links).map(({ site }) => site), links, geneIds: [gene.gene_id] };
-  const likely = links.filter((own) => own.probability > LIKELY).length;
+  const likely = linksOf({ gene }, Infinity).filter((own) => own.probability > LIKELY).length;
   return {
     title: `Gene ${gene.gene_name}`,
     facts: [

@@ -95,8 +95,10 @@ function table({ name, first, second, change, q }) {
   const means = [first, second].map((own) => new Map(study.meanColumns).get(own));
   const kept = (names) => sites.columns.filter((own) => names.includes(own.name));
   const columns = [
-    ...kept(["id", "chrom", "start", "end", "gene_id", "gene_name"]),
-    ...[explained("log2_fold_change", change), explained("q_value", q), ...kept(means)],
+    ...kept(["id", "gene_id", "gene_name"]),
+    explained("log2_fold_change", change),
+    explained("q_value", q),
+    ...kept(["chrom", "start", "end", ...means]),
   ];
   const significant = { label: `q ≤ ${study.fdr}`, column: "q_value", relation: "≤", value: study.fdr };
   const direction = (label, relation) => ({ label, column: "log2_fold_change", relation, value: 0 });

@@ -24,7 +24,7 @@ export function figureBlock(figure, controls = []) {
   return element(
     "figure",
     { id: `figure-${figure.name}`, className: figure.wide ? "wide" : "" },
-    element("header", {}, element("h3", {}, figure.title), controls, saving),
+    element("header", {}, element("h3", {}, figure.title), element("div", {}, controls, saving)),
     figure.legend?.length && element("ul", { className: "legend" }, figure.legend.map(keyOf)),
     plot,
     element("figcaption", {}, figure.reading),

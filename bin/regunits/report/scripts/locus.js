@@ -62,7 +62,7 @@ class Stack {
   figure(about) {
     const { chrom, start, end } = this.window;
     const [ticks, labels] = [[...this.ticks.keys()], [...this.ticks.values()]];
-    const x = { title: chrom, limits: [start, end], tickformat: ",d" };
+    const x = { title: `Position on ${chrom}`, limits: [start, end], inBases: true };
     const panel = { layers: this.layers, x, y: { limits: [this.y + 8, 0], ticks, labels } };
     return { ...about, panels: [panel], height: this.y + FRAME, fixed: true };
   }

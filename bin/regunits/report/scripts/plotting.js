@@ -88,14 +88,15 @@ function addPanel(layout, panel, suffix, cell, fixed) {
   }
 }
 
-function axisOf({ title = "", limits, ticks, labels = [], tickformat } = {}, cell, letters) {
+function axisOf({ title = "", limits, ticks, labels = [], inBases } = {}, cell, letters) {
   const axis = {
     domain: cell.domain.map((end) => Math.min(end, 1)),
     title: { text: escaped(title), standoff: 6, font: { size: 12 } },
-    ...{ type: "linear", range: limits, tickformat, automargin: true, tickfont: { size: 11 } },
+    ...{ type: "linear", range: limits, automargin: true, tickfont: { size: 11 } },
     ...{ showgrid: false, zeroline: false, showline: !ticks, linecolor: GREY },
     ...{ ticks: "outside", ticklen: 3, tickcolor: GREY, nticks: Math.ceil(cell.size / 70) + 1 },
   };
+  if (inBases) return { ...axis, tickformat: ",d", tickangle: 0, nticks: Math.ceil(cell.size / 120) + 1 };
   if (!ticks) return axis;
   const step = Math.ceil((labels.length * LABEL_HEIGHT) / cell.size) || 1;
   const thinned = (items) => Array.from(items).filter((_, i) => i % step === 0);

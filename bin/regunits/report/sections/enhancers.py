@@ -14,6 +14,7 @@ from regunits.report.glossary import NEAREST_GENE, Term, mean_terms
 from regunits.report.results import Results
 from regunits.report.sections import changes
 
+_NAMED = 3  # sites on the first screen
 _TERMS = {
     "gene_name": NEAREST_GENE,
     "comparison": Term("comparison", "The one in which the site changes most clearly."),
@@ -67,6 +68,7 @@ def _add_changes(made: Section, results: Results) -> None:
         made.headlines.append(results.negative(claim, f"changed {noun}s"))
     else:
         made.headlines.append(_headline(results, changed))
+        made.leads += [("site", id, id) for id in results.sites["id"][: min(len(changed), _NAMED)]]
         made.blocks.append(changes.heatmap(results))
     if len(results.mean_columns) == results.counts.shape[1]:
         made.headlines.append("Without replicates, only large differences can be found.")
@@ -100,8 +102,8 @@ def _table(results: Results) -> Table:
     sites, means = results.sites, results.mean_columns
     rows = pick(
         sites,
-        *("id", "chrom", "start", "end", "summit", "kind", "gene_id", "gene_name", "distance"),
-        *("cluster", "dynamic", "comparison", "log2_fold_change", "q_value", *means.values()),
+        *("id", "gene_id", "gene_name", "log2_fold_change", "q_value", "comparison", "cluster"),
+        *("dynamic", "chrom", "start", "end", "summit", "distance", "kind", *means.values()),
     )
     shown = []
     if "cluster" in rows:

@@ -22,6 +22,7 @@ from regunits.report.glossary import Term
 from regunits.report.logos import letters, logo
 from regunits.report.results import SIGNIFICANT, Results
 
+_NAMED = 3  # families on the first screen
 _MOST_FAMILIES, _MOST_COMPARISONS = 25, 40  # in a figure
 _MOST_CLUSTERS, _PER_CLUSTER = 4, 3  # of the logos
 _TERMS = {
@@ -56,10 +57,13 @@ def _add_factors(made: Section, results: Results) -> None:
     factors = results.table(FACTORS, ["family", "motif", "motif_id", "factor", "explained_by"])
     found = factors[factors["q_value"] <= SIGNIFICANT]
     if found.empty:
-        claim = results.negative("No motif family predicts the changes.", "factors")
+        claim = results.negative("No motif family predicts the changes.", "driving factors")
         (made.headlines if len(results[CHANGED_ENHANCERS]) else made.notes).append(claim)
     else:
-        made.headlines.append(_headline(found))
+        named = found["factor"].where(found["factor"] != "", found["family"])
+        leaders = found[~named.duplicated()].drop_duplicates("family").head(_NAMED)
+        made.headlines.append(_headline(leaders))
+        made.leads += [("factor", family, family) for family in leaders["family"]]
         made.blocks += [_effects(factors, found, results), *_activity(found, results)]
     if len(factors):
         columns = ("family", "comparison", "factor", "effect", "q_value", "sites", "motif")
@@ -80,10 +84,10 @@ def _add_factors(made: Section, results: Results) -> None:
         )
 
 
-def _headline(found: pd.DataFrame) -> str:
+def _headline(leaders: pd.DataFrame) -> str:
     """A member is named only where expression singles it out."""
     phrases = []
-    for row in found.drop_duplicates("family").head(3).itertuples():
+    for row in leaders.itertuples():
         who = listed(row.factor.split(",")[:2]) if row.factor else f"the {row.family} family"
         change = "gains" if row.effect > 0 else "losses"
         phrases.append(f"{who} ({change} in {row.comparison.replace('_vs_', ' against ')})")
@@ -125,7 +129,7 @@ def _effects(factors: pd.DataFrame, found: pd.DataFrame, results: Results) -> Fi
         )
         reading = "In B_vs_A, red means that sites with the motif gain in B. "
         reading += f"A dot marks q ≤ {SIGNIFICANT}."
-    height = rows_high(len(families), 150)
+    height = rows_high(len(families), 200)
     return Figure(
         "factors", "Factors by comparison", reading, [panel], sides, height, len(pairs) > 6
     )
@@ -141,7 +145,7 @@ def _activity(found: pd.DataFrame, results: Results) -> Iterator[Figure]:
     )
     reading = "Red where sites with the family's motif are stronger than in the mean sample."
     figure = Figure("factor_activity", "Factors by sample", reading, [panel])
-    yield replace(figure, height=rows_high(len(families), 150), wide=values.shape[1] > 12)
+    yield replace(figure, height=rows_high(len(families), 200), wide=values.shape[1] > 12)
 
 
 def _targets(results: Results) -> Iterator[Table]:

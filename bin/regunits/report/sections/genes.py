@@ -13,6 +13,7 @@ from regunits.report.results import Results
 from regunits.targets.units import LIKELY
 
 _KEYS: dict[Card, str] = {"site": "enhancer_id", "gene": "gene_name", "place": "enhancer_id"}
+_NAMED = 5  # genes on the first screen
 _PLACE = ("chrom", "start", "end")
 _BY_PROBABILITY = [
     Choice("Likely and candidates"),
@@ -50,6 +51,8 @@ def _add_units(made: Section, results: Results) -> None:
         made.notes.append(f"No changed {results.noun} is linked to a gene.")
         return
     made.headlines.append(_headline(results, likely, len(units) - len(likely)))
+    first = likely.drop_duplicates("gene_name").head(_NAMED)
+    made.leads += [("gene", row.gene_id, row.gene_name) for row in first.itertuples()]
     made.notes.append(
         f"A regulatory unit is a changed {results.noun} with a gene that it more likely than not "
         "regulates. The other links are candidates."
@@ -76,11 +79,11 @@ def _headline(results: Results, likely: pd.DataFrame, candidates: int) -> str:
             f"No link from a changed {results.noun} to a gene is more likely true than false. "
             f"That leaves {counted(candidates, 'candidate')}."
         )
-    genes, first = likely["gene_id"].nunique(), listed(likely["gene_name"].unique()[:5], 5)
+    genes, first = likely["gene_id"].nunique(), listed(likely["gene_name"].unique()[:_NAMED])
     text = f"Changed {results.noun}s likely regulate {counted(genes, 'gene')}"
     if likely["evidence"].str.startswith("score").all():
         text += ", as predicted from activity and distance alone"
-    text += f". Test first: {first}." if genes > 5 else f": {first}."
+    text += f". Test first: {first}." if genes > _NAMED else f": {first}."
     if candidates:
         text += f" The other links are candidates ({candidates:,})."
     return text
