@@ -23,6 +23,7 @@ AREAS = (
     "enrichment",
     "csre",
     "serna",
+    "report",
 )
 HEADER = ("Work", "CPU s", "Wall s", "GB", "Peer", "Peer CPU s", "CPU ratio", "Note")
 

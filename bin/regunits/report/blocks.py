@@ -42,6 +42,8 @@ class Table:
 
     The glossary explains the columns that `terms` does not. A card lists the rows that name its
     subject in the column given by `keys`, and a locus view draws them if they are a `track`.
+    Rows that are `ranked_by` a column, highest first, are stored in the order of their index, in
+    which neighbours are alike and so compress, and the page ranks them again.
     """
 
     name: str
@@ -53,6 +55,7 @@ class Table:
     menus: Sequence[Sequence[Choice]] = ()
     keys: Mapping[Card, str] = field(default_factory=dict)
     track: str = ""
+    ranked_by: str = ""
 
 
 @dataclass
@@ -77,7 +80,11 @@ class Section:
 def pick(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """Those of the columns that the table has, and that are not empty throughout."""
     present = table[[name for name in dict.fromkeys(columns) if name in table]]
-    return present.loc[:, [(own.notna() & (own != "")).any() for _, own in present.items()]]
+    return present.loc[:, [any(map(_is_given, own)) for _, own in present.items()]]
+
+
+def _is_given(value: object) -> bool:
+    return value == value and value != ""
 
 
 def menu_of(table: pd.DataFrame, column: str, everything: str) -> list[Choice]:

@@ -25,6 +25,7 @@ SITES = "sites"  # the name of the table that has a row for each of `Results.sit
 
 _CLOSE_UP_BINS = 25  # on each side of the summit
 _CLOSE_UP_LEVELS = 40  # about the pixels that a track is high
+_FINE_ROWS = 50_000  # a longer table keeps three digits of its fractions, and not four
 _FINE_TESTS = 1_000_000  # beyond so many, changes that are far from significant lose a digit
 _FAR_FROM_SIGNIFICANT = 0.2
 
@@ -36,12 +37,14 @@ class Limits:
     sites: int = 400_000
     rows: int = 200_000  # of any other table
     counts: int = 2_500_000  # sites × samples
-    tests: int = 4_100_000  # sites × comparisons
+    tests: int = 3_500_000  # sites × comparisons
     expression: int = 1_500_000  # genes × samples
     bins: int = 3_000_000  # of all close-ups
 
     def times(self, share: float) -> "Limits":
-        return Limits(*(int(most * share) for most in vars(self).values()))
+        """Long tables and close-ups shrink first. The rest follows once they are halved."""
+        shares = dict.fromkeys(vars(self), min(2 * share, 1)) | {"rows": share, "bins": share}
+        return Limits(**{name: int(most * shares[name]) for name, most in vars(self).items()})
 
 
 def page_data(results: Results, sections: list[Section], limits: Limits) -> dict[str, Any]:
@@ -82,6 +85,7 @@ def _block(block: Figure | Table | str) -> dict[str, Any]:
 
 def _table(table: Table, limits: Limits) -> dict[str, Any]:
     rows = table.rows.head(limits.sites if table.name == SITES else limits.rows)
+    rows = rows.sort_index() if table.ranked_by else rows
     terms = {**TERMS, **table.terms}
     columns = [_column(str(name), own) | vars(terms[name]) for name, own in rows.items()]
     menus = [[choice._asdict() for choice in menu] for menu in table.menus if menu]
@@ -92,7 +96,9 @@ def _table(table: Table, limits: Limits) -> dict[str, Any]:
 def _column(name: str, values: pd.Series) -> dict[str, Any]:
     if pd.api.types.infer_dtype(values) == "boolean":
         values = values.map({True: "yes", False: "no"})
-    return {"name": name, "values": values, "numeric": values.dtype.kind in "iuf"}
+    coarse = len(values) > _FINE_ROWS and values.dtype.kind == "f" and (values % 1).any()
+    kept = Rounded(values, 3) if coarse else values
+    return {"name": name, "values": kept, "numeric": values.dtype.kind in "iuf"}
 
 
 def _counts(results: Results, sites: int, limits: Limits) -> dict[str, Any] | None:

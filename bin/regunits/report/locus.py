@@ -14,7 +14,7 @@ import pandas as pd
 from regunits.io.coverage import read_window
 from regunits.plan.coverage import coverage_of
 from regunits.plan.study import LIBRARIES
-from regunits.plan.targets import ENHANCER_GENES, UNITS
+from regunits.plan.targets import UNITS
 from regunits.report.blocks import short
 from regunits.report.figures import (
     GREY,
@@ -67,9 +67,9 @@ class Locus:
     links: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
-def links_where(results: Results, column: str, values: pd.Series, every_site: bool) -> pd.DataFrame:
+def links_where(results: Results, column: str, values: pd.Series) -> pd.DataFrame:
     """The likeliest links with one of the values. A unit stands in for the same pair's link."""
-    tables = [results[path] for path in (UNITS, ENHANCER_GENES)[: 1 + every_site]]
+    tables = [results[UNITS], results.links]
     found = [table[table[column].isin(values)] for table in tables if len(table)]
     if not found:
         return pd.DataFrame()
@@ -94,7 +94,7 @@ def best_loci(results: Results) -> Iterator[Figure]:
     """The sites of the best units, one below another."""
     units, loci = results[UNITS], []
     for site in units["enhancer_id"].unique()[:_BEST_LOCI] if len(units) else ():
-        links = links_where(results, "enhancer_id", pd.Series([site]), every_site=False)
+        links = links_where(results, "enhancer_id", pd.Series([site]))
         title = f"{site} and {links['gene_name'].iloc[0]}"
         loci.append(around(results, title, results.sites[results.sites["id"] == site], links))
     if loci:

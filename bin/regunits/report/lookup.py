@@ -21,7 +21,7 @@ def find_locus(results: Results, name: str) -> Locus:
     name, sites, genes = name.strip(), results.sites, results.genes
     for spelled in (lambda names: names == name, lambda names: names.str.lower() == name.lower()):
         if len(sites) and len(site := sites[spelled(sites["id"])].head(1)):
-            links = links_where(results, "enhancer_id", site["id"], every_site=True)
+            links = links_where(results, "enhancer_id", site["id"])
             return around(results, site["id"].iloc[0], site, links)
         if len(genes) and len(
             gene := genes[spelled(genes["gene_name"]) | spelled(genes["gene_id"])]
@@ -36,7 +36,7 @@ def _gene(results: Results, genes: pd.DataFrame, name: str) -> Locus:
     if len(genes) > 1:
         ids = listed(genes["gene_id"])
         raise InputError(f"{len(genes)} genes are called {name}. Give one of their ids: {ids}.")
-    links = links_where(results, "gene_id", genes["gene_id"], every_site=True)
+    links = links_where(results, "gene_id", genes["gene_id"])
     return around(results, genes["gene_name"].iloc[0], genes, links)
 
 
@@ -52,7 +52,7 @@ def _region(results: Results, chrom: str, first: str, last: str | None) -> Locus
     flank = 0 if last else _AROUND_A_BASE
     window = Window(ours, max(start - flank, 0), min(end + flank, length))
     sites = window.of(results.sites)
-    links = links_where(results, "enhancer_id", sites.get("id", []), every_site=True)
+    links = links_where(results, "enhancer_id", sites.get("id", []))
     likely = links[links["probability"] > LIKELY] if len(links) else links
     return Locus(f"{ours}:{window.start + 1:,}-{window.end:,}", window, links=likely)
 

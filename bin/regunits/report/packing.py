@@ -16,7 +16,7 @@ import deflate
 import numpy as np
 import pandas as pd
 
-_LEVEL = 4  # of compression; higher ones gain 2% for twice the time
+_LEVEL = 4  # of compression; level 6 gains 1% for half as much time again
 _MISSING = 999  # the exponent of NaN
 _MOST_PLACES = 300
 
@@ -55,20 +55,22 @@ class _Packer:
         if isinstance(value, Mapping | pd.DataFrame):
             return {str(key): self.plain(item) for key, item in value.items()}
         if isinstance(value, np.ndarray | pd.Series | pd.Index):
-            return self._array(np.asarray(value))
+            return self._array(value)
         if isinstance(value, list | tuple):
             return [self.plain(item) for item in value]
         value = value.item() if isinstance(value, np.generic) else value
         return None if value != value else value
 
-    def _array(self, values: np.ndarray) -> dict[str, Any]:
+    def _array(self, values: Any) -> dict[str, Any]:
         if values.dtype.kind in "iub":
-            return self._whole(values)
+            return self._whole(np.asarray(values))
         if values.dtype.kind == "f":
+            values = np.asarray(values)
             whole = np.array_equal(values, np.rint(values), equal_nan=True)
             return self._decimals(values, *((15, 0) if whole else (4, _MOST_PLACES)))
         codes, distinct = pd.factorize(values)
-        known = [self.texts.setdefault(str(text), len(self.texts)) for text in [*distinct, ""]]
+        number = self.texts.setdefault
+        known = [number(text, len(self.texts)) for text in [*distinct.tolist(), ""]]
         return {"$": "texts", "codes": self._whole(np.array(known)[codes])}
 
     def _decimals(self, values: np.ndarray, digits: int, places: int) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from regunits.report.summary import verdict
 from regunits.report.templating import render
 
 MOST_BYTES = 20_000_000  # mail servers refuse much more
-_TEXT_BYTES = 500_000  # left for the text and our own scripts
+_TEXT_BYTES = 300_000  # left for the text and our own scripts
 _SHRINK, _MOST_TRIES = 0.7, 12
 
 # Plotly draws the figures and DataTables the tables. Each comes from a package that ships it.
@@ -55,7 +55,7 @@ def _title(results: Results, sections: list[Section]) -> str:
     if not results.colours:
         return sections[-1].title
     conditions = listed(results.colours)
-    return f"{results.mark} in {conditions}" if results.mark else conditions
+    return f"{results.mark} in {conditions}" if results.mark else f"A study of {conditions}"
 
 
 def _design(results: Results) -> Iterator[Condition]:

@@ -19,13 +19,14 @@ from regunits.genome import Genome
 from regunits.io.bed import read_bed
 from regunits.io.dynamics import read_count_tests
 from regunits.io.genes.stored import load_genes
+from regunits.io.likeliest_links import read_likeliest_links
 from regunits.io.tables import read_genome, read_samples, read_table
 from regunits.marks import ACCESSIBILITY
 from regunits.palette import condition_colours
 from regunits.plan.dynamics import ALL_SITES, CHANGED_ENHANCERS, COUNT_TESTS, NORMALISED_COUNTS
 from regunits.plan.genes import GENES
 from regunits.plan.study import GENOME, PARAMETERS, SAMPLES
-from regunits.plan.targets import TADS
+from regunits.plan.targets import ENHANCER_GENES, TADS
 from regunits.plan.task import SUMMARY
 from regunits.report.figures import GREY
 from regunits.report.problems import cost_power
@@ -132,6 +133,11 @@ class Results:
         return read_count_tests(self.files[COUNT_TESTS]) if COUNT_TESTS in self else ([], {})
 
     @cached_property
+    def links(self) -> pd.DataFrame:
+        path = self.files.get(ENHANCER_GENES)
+        return read_likeliest_links(path) if path else pd.DataFrame()
+
+    @cached_property
     def annotation(self) -> Annotation | None:
         """With the file's own sequence names."""
         return load_genes(self.files[GENES]) if GENES in self else None
@@ -162,4 +168,6 @@ class Results:
         """`claim` says that none of what was `sought` exists, which flawed data cannot show."""
         if not self.doubtful:
             return claim
-        return f"Whether there are {sought} is not known, as the problems with the data may hide them."
+        return (
+            f"Whether there are {sought} is not known, as the problems with the data may hide them."
+        )

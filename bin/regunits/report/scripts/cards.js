@@ -70,8 +70,7 @@ function geneCard(id) {
     facts: [
       gene.gene_id !== gene.gene_name && gene.gene_id,
       placeLink(gene),
-      data.tables.has("links") &&
-        (links.length ? counted(likely, `likely ${study.noun}`) : `no ${study.noun} is linked to it`),
+      data.tables.has("links") && `likely regulated by ${counted(likely, study.noun)}`,
     ],
     blocks: [
       locusBlock(around(gene, chiefOf(links)), shown),

@@ -17,6 +17,20 @@ export function once(make) {
   return () => (made ??= make());
 }
 
+/** Puts the rows of a table that was stored in another order best first, when they are first read. */
+function rank(table) {
+  const stored = new Map(table.columns.map((own) => [own.name, own]));
+  const order = once(() => {
+    const { values } = stored.get(table.ranked_by);
+    return range(table.n).sort((a, b) => values[b] - values[a]);
+  });
+  table.columns = table.columns.map((own) => {
+    const get = once(() => order().map((row) => own.values[row]));
+    return Object.create(own, { values: { get } });
+  });
+}
+study.tables.filter((table) => table.ranked_by).forEach(rank);
+
 export function column(table, name) {
   return table?.columns.find((own) => own.name === name)?.values;
 }

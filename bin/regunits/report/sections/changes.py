@@ -13,7 +13,7 @@ from regunits.report.results import Results
 
 _MOST_ROWS, _MOST_CELLS = 1500, 60_000  # of the heatmap
 _LEAST_LABELLED = 1 / 25  # of its rows; a smaller cluster has no room for its name
-_MOST_PANELS = 12
+_MOST_PANELS = 8  # comparisons in a saved figure
 _UNCHANGED = "#b9c1c9"
 
 
@@ -31,8 +31,11 @@ def heatmap(results: Results) -> Figure:
     heat = Heat(folds, scale, names.to_numpy(), samples, (-2, 2), DIVERGING, "site", ids)
 
     rows = pd.Series(np.arange(len(shown))).groupby(shown["cluster"].to_numpy(), sort=False)
-    large = rows.agg(["mean", "max"])[rows.size() >= len(shown) * _LEAST_LABELLED]
-    sizes, borders = changed["cluster"].value_counts(), rows.max()[:-1] + 0.5
+    large = rows.agg(["min", "mean", "max"])[rows.size() >= len(shown) * _LEAST_LABELLED]
+    sizes, borders = (
+        changed["cluster"].value_counts(),
+        np.r_[large["min"] - 0.5, large["max"] + 0.5],
+    )
     labels = [f"{short(name, 36)} ({sizes[name]:,})" for name in large.index]
     lines = Marks("line", *segments(-0.5, len(samples) - 0.5, borders, borders), GREY, size=0.6)
     y = Axis(limits=(len(shown) - 0.5, -0.5), ticks=large["mean"].tolist(), labels=labels)

@@ -82,7 +82,8 @@ def _add_changes(made: Section, results: Results) -> None:
 def _headline(results: Results, changed: pd.DataFrame) -> str:
     (first, second), *others = results.tests[0]
     verb = "changes" if len(changed) == 1 else "change"
-    text = f"{counted(len(changed), results.noun)} {verb} in {results.signal}"
+    text = f"{counted(len(changed), results.noun)} {verb}"
+    text += f" in {results.signal}" if results.mark else ""
     if others:
         sizes = changed["cluster"].value_counts()
         largest = listed((f"{name} ({n:,})" for name, n in sizes.head(3).items()), 3)

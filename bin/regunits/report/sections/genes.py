@@ -36,7 +36,7 @@ def section(results: Results) -> Section | None:
     add_gene_sets(made, results, GENE_SETS, "gene_sets", "the targets of")
     if VARIANTS in results:
         _add_variants(made, results)
-    if len(results[ENHANCER_GENES]):
+    if len(results.links):
         _add_links(made, results)
     if len(results.domains):
         made.lookups.append(Table("domains", "Domains", results.domains, TADS, track="Domains"))
@@ -101,9 +101,7 @@ def _pairings(summary: pd.DataFrame) -> Figure:
 
 
 def _add_links(made: Section, results: Results) -> None:
-    """Each pair of site and gene once, in the condition in which it is likeliest."""
-    links = results[ENHANCER_GENES].sort_values("probability", ascending=False, kind="stable")
-    links = links.drop_duplicates(["enhancer_id", "gene_id"])
+    links = results.links
     likely = links[links["probability"] > LIKELY]
     if UNITS not in results:
         made.numbers.append(Number(len(likely), "likely gene link"))
@@ -120,7 +118,17 @@ def _add_links(made: Section, results: Results) -> None:
     title = f"Links of every {results.noun}, changed or not"
     rows = pick(links, *columns)
     made.blocks.append(
-        Table("links", title, rows, ENHANCER_GENES, "", terms, [_BY_PROBABILITY], _KEYS)
+        Table(
+            "links",
+            title,
+            rows,
+            ENHANCER_GENES,
+            "",
+            terms,
+            [_BY_PROBABILITY],
+            _KEYS,
+            ranked_by="probability",
+        )
     )
 
 
