@@ -1,166 +1,207 @@
-"""The report, as a browser shows it."""
+"""Following a question through the demo's report, in a browser."""
 
-import os
-import shutil
 from xml.etree import ElementTree
 
-import pandas as pd
+import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect
 
 from regunits.io.tables import read_table
-from regunits.report.blocks import Section
-from regunits.report.sections import enrichment
-from studies import analyse, edit_sheet, simulate
-
-HOSTILE = "<img src=x onerror=alert(1)>$a_&'\""
+from report_pages import Report
 
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    if not chromium:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not installed")
-    offline = ["--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=offline)
+def report(browser, demo_results, tmp_path_factory):
+    report = Report(browser, demo_results, tmp_path_factory.mktemp("page") / "alone")
+    yield report
+    report.close()
 
 
-@pytest.fixture
-def open_report(browser, tmp_path):
-    """Opens a copy of the page alone. Any error, dialog or request for more fails the test."""
-    page, faults = browser.new_page(), []
-
-    def open_report(outdir):
-        alone = shutil.copy(outdir / "report.html", tmp_path / "alone.html").as_uri()
-        for event in ("pageerror", "console", "dialog"):
-            page.on(event, lambda what: faults.append(what))
-        page.on("request", lambda r: r.url.startswith(("data:", alone)) or faults.append(r.url))
-        page.goto(alone)
-        assert page.evaluate("[...document.images].every((image) => image.naturalWidth > 0)")
-        return page
-
-    yield open_report
-    page.close()
-    assert not faults
+@pytest.fixture(scope="module")
+def units(demo_results):
+    return read_table(demo_results / "targets/regulatory_units.tsv")
 
 
-def column(page, index):
-    return page.locator(f"#unit-table tbody td:nth-child({index})").all_inner_texts()
+@pytest.fixture(scope="module")
+def tested(demo_results):
+    return read_table(demo_results / "dynamics/all_enhancers.tsv")
 
 
-def test_search_filter_sort_and_open_a_locus(demo_results, open_report):
-    page = open_report(demo_results)
-    units = read_table(demo_results / "targets/regulatory_units.tsv")
-    assert column(page, 2) == list(units["gene_name"][:15])
-    page.click("#next")
-    assert column(page, 1)[0] == "16"
-
-    page.get_by_role("button", name="distance").click()
-    page.get_by_role("button", name="distance").click()
-    assert column(page, 6)[0] == f"{units['distance'].max() / 1000:.1f} kb"
-
-    page.select_option("#cluster", "neuron")
-    page.select_option("#confidence", "0.1")
-    expected = len(units.query("cluster == 'neuron' and q_value <= 0.1"))
-    assert page.inner_text("#count").endswith(f"of {expected}")
-    page.select_option("#cluster", "")
-    page.select_option("#confidence", "")
-
-    fifth = units.iloc[4]
-    page.fill("#search", f"{fifth.chrom}:{fifth.start + 1}-".upper())
-    assert set(column(page, 3)) == {fifth.enhancer_id}
-    page.get_by_role("button", name="View").first.click()
-    assert f"{fifth.enhancer_id} → {fifth.gene_name}" in page.text_content("#view")
+def test_the_first_screen_counts_and_names_only_likely_units(report, units, demo_results):
+    text, likely = report.go(view="summary"), units[units["probability"] > 0.5]
+    changed = read_table(demo_results / "dynamics/changed_enhancers.tsv")
+    assert report.page.title() == "H3K27ac in stem, progenitor and neuron"
+    assert report.view.locator(".verdict.good").count() == 1
+    assert f"{len(changed)}\nchanged enhancers" in text
+    assert f"{changed['dynamic'].sum()} are dynamic" in text
+    assert 0 < len(likely) < len(units)
+    assert f"{len(likely)}\nregulatory units" in text
+    assert f"Test first: {likely['gene_name'].iloc[0]}," in text
+    report.view.get_by_role("link", name=likely["gene_name"].iloc[0], exact=True).click()
+    expect(report.view.locator("h2")).to_have_text(f"Gene {likely['gene_name'].iloc[0]}")
 
 
-def test_the_demo_shows_every_analysis_and_saves_every_figure(demo_results, open_report):
-    page = open_report(demo_results)
-    assert page.eval_on_selector_all("section", "all => all.map((s) => s.id)") == [
-        *("summary", "quality", "enhancers", "dynamics", "units", "enrichment", "csre"),
-        *("serna", "super_enhancers", "skipped", "methods"),
+def test_the_gene_of_the_last_unit_has_a_locus_with_a_scale(report, units):
+    unit = units.iloc[-1]
+    report.search(unit.gene_name.lower(), f"Gene {unit.gene_name}")
+    locus = report.plot("locus")
+    assert unit.gene_name in locus.text_content()
+    ticks = locus.locator(".ytick").all_text_contents()
+    assert ticks == [ticks[0], "0"] * 3
+    assert float(ticks[0]) >= unit[["mean_stem", "mean_progenitor", "mean_neuron"]].max()
+    assert unit.enhancer_id in report.column("units", "site")
+
+
+def test_a_site_opens_on_the_gene_of_the_row_that_was_clicked(report, units):
+    unit = units[units.duplicated("enhancer_id") & units["correlation"].notna()].iloc[0]
+    report.go(view="gene", id=unit.gene_name)
+    report.page.locator("#table-units").get_by_role("link", name=unit.enhancer_id, exact=True).click()
+    expect(report.view.locator("h2")).to_have_text(f"Enhancer {unit.enhancer_id}")
+    first = report.plot("evidence").locator(".annotation").first
+    expect(first).to_have_text(f"{unit.enhancer_id} → {unit.gene_name}, r = {unit.correlation:.2f}")
+
+
+def test_an_unchanged_site_has_a_card_with_its_counts_and_tests(report, tested, demo_results):
+    site = tested.groupby("id")["q_value"].min().idxmax()
+    report.search(site, site)
+    assert "not among the changed" in report.view.inner_text()
+    own = tested[tested["id"] == site]
+    assert report.column("changes", "comparison") == list(own["comparison"])
+    shown = [float(text.replace("−", "-")) for text in report.column("changes", "log2 change")]
+    assert shown == pytest.approx(list(own["log2_fold_change"]), abs=0.006)
+    counts = read_table(demo_results / "dynamics/normalised_counts.tsv").set_index("id")
+    points = "plot => plot.data.filter(t => t.mode == 'markers').flatMap(t => t.y)"
+    expected = list(counts.loc[site, "stem_1":])
+    assert report.plot("activity").evaluate(points) == pytest.approx(expected, rel=0.01, abs=0.06)
+
+
+def test_the_close_up_tells_the_same_story_as_the_counts(report, units):
+    report.go(view="site", id=units[units["cluster"] == "neuron"]["enhancer_id"].iloc[0])
+    areas = "p => p.data.filter(t => t.fill).map(t => t.y.reduce((sum, y) => sum + t.y[0] - y, 0))"
+    stem, progenitor, neuron = report.plot("close_up").evaluate(areas)
+    assert neuron > 3 * max(stem, progenitor)
+
+
+@pytest.mark.parametrize(
+    "query", ["{0}:{1:,}-{2:,}", "{0}:{1}", "{0} {1} {2}", " {3}:{1:,}–{2:,} "]
+)
+def test_a_place_finds_the_units_there(report, units, query):
+    unit = units.iloc[7]
+    report.go(view="summary")
+    query = query.format(unit.chrom, unit.start + 1, unit.end, unit.chrom.removeprefix("chr"))
+    report.search(query, f"{unit.chrom}:{unit.start + 1:,}")
+    assert set(report.column("units", "site")) == {unit.enhancer_id}
+
+
+def test_several_genes_and_an_unknown_word(report, units):
+    genes = list(units["gene_name"].unique()[[3, 20]])
+    report.search(f"{genes[0]}, {genes[1]} Nonesuch", "Search")
+    assert set(report.column("units", "gene")) == set(genes)
+    assert "is called “Nonesuch”" in report.view.inner_text()
+
+
+def test_a_factor_leads_to_its_family_and_its_sites(report, demo_results):
+    best = read_table(demo_results / "enrichment/factors.tsv").iloc[0]
+    report.search(best.motif, "")
+    report.search(best.family, best.family)
+    report.go(view="factor", id=best.family)
+    assert set(report.column("factor_targets", "family")) == {best.family}
+    assert report.plot("logo").locator(".js-fill").count() > 5
+
+
+def test_the_top_of_the_volcano_names_its_site_and_opens_it(report, tested):
+    report.go(view="enhancers")
+    report.page.get_by_label("Comparison", exact=True).select_option(index=1)
+    expect(report.page.locator("#table-neuron_vs_stem")).to_be_visible()
+    top = tested[tested["comparison"] == "neuron_vs_stem"].nsmallest(1, "q_value").iloc[0]
+    label = report.point_at("volcano", top.log2_fold_change, -np.log10(top.q_value))
+    expect(label).to_contain_text(f"{top.id} near {top.gene_name}")
+    report.click()
+    expect(report.view.locator("h2")).to_have_text(f"Enhancer {top.id}")
+    report.page.go_back()
+    expect(report.page.locator("#table-neuron_vs_stem")).to_be_visible()
+
+
+def test_a_row_of_the_heatmap_names_its_site_and_opens_it(report):
+    report.go(view="enhancers")
+    site = report.point_at("changed_enhancers", 1, 2).text_content().split()[0]
+    report.click()
+    expect(report.view.locator("h2")).to_have_text(f"Enhancer {site}")
+    assert "stem" in report.view.locator(".facts").inner_text()
+
+
+def test_a_table_is_saved_as_filtered_and_sorted_and_back_restores_it(report, units):
+    report.go(view="genes")
+    table = report.page.locator("#table-units")
+    table.get_by_label("Any cluster").select_option("neuron")
+    table.get_by_label("Likely and candidates").select_option(index=1)
+    table.get_by_text("score", exact=True).first.click()
+    wanted = units.query("cluster == 'neuron' and probability > 0.5")
+    wanted = wanted.sort_values("score", ascending=False, kind="stable")
+    expect(table.locator("tbody tr").first).to_contain_text(wanted["gene_name"].iloc[0])
+    saved = read_table(report.save("table-units", "TSV"))
+    columns = ["gene_id", "enhancer_id", "chrom", "start", "end"]
+    assert sorted(saved[columns].to_numpy().tolist()) == sorted(wanted[columns].to_numpy().tolist())
+    assert list(saved["score"]) == pytest.approx(list(wanted["score"]), rel=1e-3)
+
+    shown = report.column("units", "gene")
+    table.get_by_role("link", name=shown[0], exact=True).first.click()
+    expect(report.view.locator("h2")).to_have_text(f"Gene {shown[0]}")
+    report.page.go_back()
+    expect(table.get_by_label("Any cluster")).to_have_value("neuron")
+    assert report.column("units", "gene") == shown
+
+
+def test_a_shared_address_opens_on_the_same_rows(report, units, demo_results, open_report):
+    unit = units.iloc[11]
+    report.go(view="genes")
+    report.page.get_by_label("Filter Regulatory units").fill(f"{unit.chrom}:{unit.end:,}")
+    expect(report.page.locator("#table-units tbody tr").last).to_contain_text(unit.enhancer_id)
+    other = open_report(demo_results)
+    other.go(**report.address)
+    assert set(other.column("units", "site")) == {unit.enhancer_id}
+
+
+def test_a_figure_is_saved_from_the_page_alone(report, units):
+    unit = units.iloc[0]
+    report.go(view="site", id=unit.enhancer_id)
+    drawing = ElementTree.parse(report.save("figure-locus", "SVG")).getroot()
+    assert unit.gene_name in "".join(drawing.itertext())
+    assert report.save("figure-activity", "PNG").read_bytes().startswith(b"\x89PNG")
+
+
+def test_states_show_their_genes_and_their_super_enhancers(report, demo_results):
+    report.go(view="csre")
+    genes = read_table(demo_results / "csre/proximal_genes.tsv")["gene_name"]
+    assert report.column("csre_genes", "gene") == list(genes[:15]) != []
+    samples = read_table(demo_results / "pipeline_info/samples.tsv")["sample"]
+    assert set(report.column("csre_states", "state")).isdisjoint(samples)
+    report.go(view="serna")
+    loci = read_table(demo_results / "serna/state_enhancers.tsv").query("is_super")
+    assert report.column("serna_states", "gene") == list(loci["gene_name"][:15]) != []
+    assert report.column("serna_states", "state")[0] == "State 1 (stem)"
+
+
+def test_columns_are_explained_where_they_stand(report):
+    report.go(view="genes")
+    report.page.locator("#table-units").get_by_text("What the columns mean").click()
+    assert "silencing the site lowers the gene" in report.view.inner_text()
+
+
+def test_every_view_is_legible_on_a_phone(demo_results, open_report):
+    phone = open_report(demo_results, width=390)
+    assert phone.sections == [
+        *("summary", "quality", "enhancers", "genes", "factors", "csre", "serna"),
+        *("super_enhancers", "methods"),
     ]
-    for link in page.locator("main a:not([href^='#'])").all():
-        assert (demo_results / link.get_attribute("href")).is_file()
-    assert page.locator("figcaption").count() == page.locator("figure").count() > 15
-    for figure in (demo_results / "figures").iterdir():
-        assert ElementTree.parse(figure).getroot().tag.endswith("svg")
-    assert "r ≥ 0.9" in page.inner_text("#paragraph")
-
-
-def test_the_igv_session_loads_every_track_and_the_arcs(demo_results):
-    session = ElementTree.parse(demo_results / "igv_session.xml")
-    paths = {resource.get("path") for resource in session.iter("Resource")}
-    tracks = (path for end in ("bw", "bed", "bedpe") for path in demo_results.rglob(f"*.{end}"))
-    assert paths == {str(path.relative_to(demo_results)) for path in tracks}
-    assert "targets/regulatory_units.bedpe" in paths
-
-
-def test_names_stay_text(tmp_path, open_report):
-    conditions = [HOSTILE, "-_基", "NA"]
-    options = simulate(tmp_path, conditions)
-    edit_sheet(options, lambda sheet: sheet.replace({"condition": {"NA": "</script>"}}))
-    gtf = options["gtf"].read_text()
-    options["gtf"].write_text(gtf.replace('gene_name "', 'gene_name "</script><b>$x^'))
-    page = open_report(analyse(options, tmp_path / "out"))
-    assert HOSTILE in page.inner_text("#summary")
-    assert f"{HOSTILE}_1" in page.inner_text("#quality")
-    assert column(page, 2)[0].startswith("</script><b>$x^Gene")
-    assert "</script><b>$x^Gene" in page.text_content("#view")
-    assert ElementTree.parse(tmp_path / "out/igv_session.xml")
-
-
-def test_nothing_significant(tmp_path, open_report):
-    options = simulate(tmp_path, ["a", "b", "c"], dynamic_share=0)
-    page = open_report(analyse(options, tmp_path / "out"))
-    assert "No enhancer differs significantly" in page.inner_text("#summary")
-    assert "--fasta" in page.inner_text("#skipped")
-    assert read_table(tmp_path / "out/targets/regulatory_units.tsv").empty
-
-
-def test_failed_chips_lead_the_page(tmp_path, open_report):
-    options = simulate(tmp_path, ["a", "b"], replicates=1)
-    edit_sheet(options, lambda sheet: sheet.assign(file=sheet["control"], control=""))
-    page = open_report(analyse(options, tmp_path / "out"))
-    assert "a_1: the H3K27ac ChIP failed" in page.inner_text("#summary")
-    assert "No enhancer was found" in page.inner_text("#summary")
-    assert "Nothing was compared" in page.inner_text("#summary")
-    assert "no control" in page.inner_text("#quality")
-
-
-def test_twelve_conditions(tmp_path, open_report):
-    options = simulate(tmp_path, [f"day{day}" for day in range(12)], replicates=1, megabases=4)
-    page = open_report(analyse(options, tmp_path / "out"))
-    colours = page.eval_on_selector_all(".condition i", "all => all.map((i) => i.style.background)")
-    assert len(set(colours)) == 12
-    assert page.evaluate("document.body.scrollWidth <= innerWidth")
-
-
-def test_one_sample(tmp_path, open_report):
-    page = open_report(analyse(simulate(tmp_path, ["a"], replicates=1), tmp_path / "out"))
-    assert page.inner_text("h1") == "1 sample in 1 condition"
-    assert "second condition" in page.inner_text("#skipped")
-
-
-def test_figures_that_options_switch_on(tmp_path, open_report):
-    options = simulate(tmp_path, ["a", "b", "c"], megabases=6)
-    (tmp_path / "markers.txt").write_text("Gene1\nGene2\nGene3\n")
-    (tmp_path / "known.bed").write_text("chr1\t0\t3000000\n")
-    more = {
-        "marker_genes": tmp_path / "markers.txt",
-        "known_super_enhancers": tmp_path / "known.bed",
-    }
-    more |= {"csre_states": "3,4", "csre_proximal": 1000, "svm_min_samples": 2, "svm_draws": 2}
-    page = open_report(analyse(options, tmp_path / "out", **more))
-    assert "Of 1 known super-enhancer" in page.inner_text("#serna")
-    for figure in ("csre_selection", "csre_expression", "serna_markers", "serna_classification"):
-        assert page.locator(f"a[href='figures/{figure}.svg']").count() == 1
-        assert "nothing to show" not in (tmp_path / f"out/figures/{figure}.svg").read_text()
-
-
-def test_a_lone_cluster_shows_its_motifs():
-    motifs = pd.DataFrame({"group": ["a"], "id": "M1", "name": "X", "fold": 3.0, "q_value": 1e-9})
-    matrices = pd.DataFrame({"id": ["M1"] * 6, "A": 0.97, "C": 0.01, "G": 0.01, "T": 0.01})
-    made = Section("enrichment", "Motifs")
-    enrichment._add_motifs(made, motifs.assign(specific=False, q_vs_others=float("nan")), matrices)
-    assert made.findings == ["The most enriched motifs are X in a."]
+    heights = "p => [...p.querySelectorAll('text')].map(t => t.getBoundingClientRect().height)"
+    figures = 0
+    for view in [*({"view": name} for name in phone.sections), {"view": "site", "id": "enh4"}]:
+        phone.go(**view)
+        bar, heading = (phone.page.locator(s).bounding_box() for s in ("#top", ":is(h1, h2):visible"))
+        assert heading["y"] >= bar["y"] + bar["height"]
+        for plot in phone.draw_all().values():
+            assert min(filter(None, plot.evaluate(heights))) >= 10
+            figures += 1
+        assert phone.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert figures > 25
