@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 _PIXELS = """(plot, [x, y]) => {
     const { xaxis, yaxis } = plot._fullLayout;

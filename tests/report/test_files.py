@@ -124,7 +124,9 @@ def test_plot_draws_a_gene_a_site_and_a_region(demo_results, tmp_path):
         ("qc", "Gene63 --output=f.pdf", "not the --outdir of a finished run"),
     ],
 )
-def test_plot_says_what_is_wrong(demo_results, tmp_path, monkeypatch, capsys, folder, words, message):
+def test_plot_says_what_is_wrong(
+    demo_results, tmp_path, monkeypatch, capsys, folder, words, message
+):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit, match="2"):
         main(["plot", str(demo_results / folder), *words.split()])

@@ -148,5 +148,7 @@ def test_what_options_switch_on(tmp_path, open_report):
         report.go(view=figure.partition("_")[0])
         assert report.plot(figure).locator("text").count()
         assert "nothing to show" not in (outdir / f"figures/{figure}.svg").read_text()
+    genes = read_table(outdir / "csre/proximal_genes.tsv")["gene_name"]
+    assert report.column("csre_genes", "gene") == list(genes[:15]) != []
     report.search("rs42", f"chr1:{summit + 1:,}")
     assert set(report.column("variants", "variant")) == {"rs42"}

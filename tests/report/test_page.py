@@ -46,7 +46,7 @@ def test_the_gene_of_the_last_unit_has_a_locus_with_a_scale(report, units):
     report.search(unit.gene_name.lower(), f"Gene {unit.gene_name}")
     locus = report.plot("locus")
     assert unit.gene_name in locus.text_content()
-    ticks = locus.locator(".ytick").all_text_contents()
+    ticks = locus.locator(".ytick text").all_text_contents()
     assert ticks == [ticks[0], "0"] * 3
     assert float(ticks[0]) >= unit[["mean_stem", "mean_progenitor", "mean_neuron"]].max()
     assert unit.enhancer_id in report.column("units", "site")
@@ -55,7 +55,9 @@ def test_the_gene_of_the_last_unit_has_a_locus_with_a_scale(report, units):
 def test_a_site_opens_on_the_gene_of_the_row_that_was_clicked(report, units):
     unit = units[units.duplicated("enhancer_id") & units["correlation"].notna()].iloc[0]
     report.go(view="gene", id=unit.gene_name)
-    report.page.locator("#table-units").get_by_role("link", name=unit.enhancer_id, exact=True).click()
+    report.page.locator("#table-units").get_by_role(
+        "link", name=unit.enhancer_id, exact=True
+    ).click()
     expect(report.view.locator("h2")).to_have_text(f"Enhancer {unit.enhancer_id}")
     first = report.plot("evidence").locator(".annotation").first
     expect(first).to_have_text(f"{unit.enhancer_id} → {unit.gene_name}, r = {unit.correlation:.2f}")
@@ -102,9 +104,7 @@ def test_several_genes_and_an_unknown_word(report, units):
 
 def test_a_factor_leads_to_its_family_and_its_sites(report, demo_results):
     best = read_table(demo_results / "enrichment/factors.tsv").iloc[0]
-    report.search(best.motif, "")
-    report.search(best.family, best.family)
-    report.go(view="factor", id=best.family)
+    report.search(best.motif_id, f"Motif family {best.family}")
     assert set(report.column("factor_targets", "family")) == {best.family}
     assert report.plot("logo").locator(".js-fill").count() > 5
 
@@ -172,8 +172,8 @@ def test_a_figure_is_saved_from_the_page_alone(report, units):
 
 def test_states_show_their_genes_and_their_super_enhancers(report, demo_results):
     report.go(view="csre")
-    genes = read_table(demo_results / "csre/proximal_genes.tsv")["gene_name"]
-    assert report.column("csre_genes", "gene") == list(genes[:15]) != []
+    genes = read_table(demo_results / "csre/elements.tsv")["gene_name"]
+    assert report.column("csre_elements", "nearest gene") == list(genes[:15]) != []
     samples = read_table(demo_results / "pipeline_info/samples.tsv")["sample"]
     assert set(report.column("csre_states", "state")).isdisjoint(samples)
     report.go(view="serna")
@@ -198,7 +198,9 @@ def test_every_view_is_legible_on_a_phone(demo_results, open_report):
     figures = 0
     for view in [*({"view": name} for name in phone.sections), {"view": "site", "id": "enh4"}]:
         phone.go(**view)
-        bar, heading = (phone.page.locator(s).bounding_box() for s in ("#top", ":is(h1, h2):visible"))
+        bar, heading = (
+            phone.page.locator(s).bounding_box() for s in ("#top", ":is(h1, h2):visible")
+        )
         assert heading["y"] >= bar["y"] + bar["height"]
         for plot in phone.draw_all().values():
             assert min(filter(None, plot.evaluate(heights))) >= 10

@@ -168,6 +168,4 @@ class Results:
         """`claim` says that none of what was `sought` exists, which flawed data cannot show."""
         if not self.doubtful:
             return claim
-        return (
-            f"Whether there are {sought} is not known, as the problems with the data may hide them."
-        )
+        return f"Whether there are {sought} is not known, as the data's problems may hide them."

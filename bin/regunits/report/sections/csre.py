@@ -52,6 +52,8 @@ def section(results: Results) -> Section | None:
         made.blocks.append(_features(results[csre.FEATURES]))
     if len(expression := results.table(csre.EXPRESSION_SPECIFICITY, ["cell_type"])):
         made.blocks.append(_expression(expression))
+    if elements and csre.PROXIMAL_GENES in results and results[csre.PROXIMAL_GENES].empty:
+        made.notes.append("No gene starts close to an element; the table gives the nearest ones.")
     made.blocks += _tables(results)
     add_gene_sets(made, results, csre.GENE_SETS, "csre_gene_sets", "the genes of")
     if len(models := results[csre.MODEL_SELECTION]) > 1:
