@@ -55,6 +55,7 @@ def _data_files() -> list[Path]:
     return sorted(file for file in files if file.suffix != ".py" and file.is_file())
 
 
+@cache
 def _uses(module: Path, data: Path) -> bool:
     """A module uses the data that it names, and the folders of data beside it, like templates."""
     return f'{data.name}"'.encode() in _content(module) or (

@@ -71,6 +71,14 @@ def test_a_spike_in_shows_the_loss_and_gets_no_call(tmp_path, option):
         assert len(run.significant) <= 1
 
 
+def test_a_spike_in_tells_a_total_loss_from_a_failed_chip(tmp_path):
+    study = FlawedStudy.of(Flaws(loss=0.02, spike_in=True, **NULL), 33, 20)
+    run = analyse(tmp_path, study, spike_in="^dm6_")
+    assert set(run.changed["cluster"]) == {"A"}
+    assert len(run.changed) >= 0.8 * len(run.table("dynamics/sites"))
+    assert "failed" not in run.findings
+
+
 def test_a_spike_in_without_a_change_gives_no_calls(tmp_path):
     study = FlawedStudy.of(Flaws(spike_in=True, **NULL), 26, replicates=4)
     run = analyse(tmp_path, study, spike_in="^dm6_")

@@ -14,9 +14,6 @@ from regunits.options.declare import Option, options_of, parse_group
 from regunits.options.groups import GROUPS, OPTIONS
 from regunits.steps import OPTIONAL, Output, Settings
 
-# Repeated inputs that may be empty, and that their steps have yet to mark as `OPTIONAL`.
-_UNMARKED = {"link_genes condition_maps", "write_report h3k27ac", "write_report tracks"}
-
 
 def new_parser(command: str, description: str | None) -> argparse.ArgumentParser:
     return argparse.ArgumentParser(
@@ -93,7 +90,6 @@ def _declare(
     if get_origin(kind) in (list, dict):
         metavar = "NAME=FILE" if get_origin(kind) is dict else _METAVARS[get_args(kind)[0]]
         required = OPTIONAL not in marks and not is_output(kind)
-        required &= f"{parser.prog.split()[-1]} {name}" not in _UNMARKED
         parser.add_argument(
             f"--{name}",
             action="append",

@@ -4,14 +4,14 @@ Group means can differ by some amount only in a bin where a sample reaches that 
 are few, so both the data and the shuffle are looked at there alone.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from regunits.design import Design, pseudo_inverse
+from regunits.dynamics.shuffle import Histogram, shuffle
 from regunits.options.dynamics import PermutationTest
 from regunits.track import Track
 
@@ -19,7 +19,6 @@ _LEAST_ERROR = 1e-6  # the paper's stand-in for a standard error of zero
 _ROUNDING = 1e-9  # so that 0.7 − 0.2 reaches 0.5
 _FLANK_SHARE = 0.5  # of w0, asked of the bins on either side of a difference
 _PEAK_REACH = 5  # bins from a summit to the edge of its peak
-_BLOCK = 1 << 18
 
 
 class Differences(NamedTuple):
@@ -28,14 +27,6 @@ class Differences(NamedTuple):
     bins: np.ndarray
     difference: np.ndarray
     p_value: np.ndarray
-
-
-@dataclass(frozen=True)
-class _Histogram:
-    """A sample's probabilities without their places, which is all that a shuffle keeps."""
-
-    values: np.ndarray
-    counts: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -63,7 +54,8 @@ class Contrast:
                 imbalance += weight * column if abs(weight) > 1e-9 else 0
                 yield column
 
-        rest, sizes = recorded(), design.members.sum(axis=0)
+        rest = recorded() if design.covariates else iter(columns)
+        sizes = design.members.sum(axis=0)
         (first, first_squares), (second, second_squares) = (_moments(rest, n) for n in sizes)
         squares = np.maximum(first_squares + second_squares - np.sum(explained**2, axis=0), 0)
         variance = squares / max(sum(sizes) - 2 - basis.shape[1], 1)
@@ -92,7 +84,7 @@ def compare_probabilities(
     samples, sizes = range(len(design.samples)), design.members.sum(axis=0).tolist()
     histograms, bins, offsets = _survey(map(load, samples), least)
     observed = Contrast.of((t.values[bins] * t.scale for t in map(load, samples)), design)
-    null = Contrast.of(_shuffle(histograms, sizes, least, np.random.default_rng(seed)), design)
+    null = Contrast.of(shuffle(histograms, sizes, least, np.random.default_rng(seed)), design)
 
     # With room between sequences, no window can cross from one to the next.
     places = bins + offsets.searchsorted(bins, "right") * _PEAK_REACH
@@ -158,59 +150,16 @@ def _moments(columns: Iterator[np.ndarray], n: int) -> tuple[np.ndarray, np.ndar
 
 def _survey(
     tracks: Iterable[Track], least: float
-) -> tuple[list[_Histogram], np.ndarray, np.ndarray]:
+) -> tuple[list[Histogram], np.ndarray, np.ndarray]:
     """Each track's histogram, the bins where any reaches `least`, and the sequences' offsets."""
-    histograms: list[_Histogram] = []
+    histograms: list[Histogram] = []
     for track in tracks:
         if not histograms:
             high = np.zeros(len(track.values), bool)
         levels = np.arange(int(track.values.max(initial=0)) + 1) * track.scale
-        counts = np.zeros(len(levels), np.int64)
-        for start in range(0, len(high), _BLOCK):  # bincount widens its input to 64 bits
-            counts += np.bincount(track.values[start : start + _BLOCK], minlength=len(levels))
-        histograms.append(_Histogram(levels[counts > 0], counts[counts > 0]))
+        some = track.values[track.values > 0]  # few, and bincount widens its input to 64 bits
+        counts = np.bincount(some, minlength=len(levels))
+        counts[0] = len(high) - len(some)
+        histograms.append(Histogram(levels[counts > 0], counts[counts > 0]))
         high |= track.values >= int(levels.searchsorted(least))
     return histograms, np.flatnonzero(high), track.genome.offsets()
-
-
-def _shuffle(
-    histograms: list[_Histogram], sizes: Sequence[int], least: float, rng: np.random.Generator
-) -> Iterator[np.ndarray]:
-    """Shuffle each sample on its own, and give its values where a mean may reach `least`.
-
-    High values are placed first. Low ones cannot lift a mean beyond `floor`, so they are drawn only
-    where the high ones make up the rest. Such bins get fewer as replicates are added.
-    """
-    floor = least / 2
-    highs = [h.values[h.values >= floor].repeat(h.counts[h.values >= floor]) for h in histograms]
-    places, numbered = _land(map(len, highs), int(histograms[0].counts.sum()), rng)
-    possible, samples = np.zeros(numbered, bool), zip(places, highs, strict=True)
-    for size in sizes:
-        excess = np.zeros(numbered)
-        for landed, values in islice(samples, size):
-            excess[landed] += values - floor
-        possible |= excess >= size * (least - floor)
-    rows, wanted = possible.cumsum() - 1, possible.sum()
-    for histogram, landed, values in zip(histograms, places, highs, strict=True):
-        column, kept, low = np.full(wanted, np.nan), possible[landed], histogram.values < floor
-        column[rows[landed[kept]]] = values[kept]
-        lows = rng.multivariate_hypergeometric(histogram.counts[low], wanted - kept.sum())
-        column[np.isnan(column)] = rng.permutation(histogram.values[low].repeat(lows))
-        yield column
-
-
-def _land(
-    counts: Iterable[int], bins: int, rng: np.random.Generator
-) -> tuple[list[np.ndarray], int]:
-    """Distinct random bins for each of `counts`, and how many bins are hit in all.
-
-    Bins are numbered in the order in which they are first hit. How many of a sample's values land
-    in bins that are already numbered is hypergeometric.
-    """
-    places, numbered = [], 0
-    for count in counts:
-        shared = int(rng.hypergeometric(numbered, bins - numbered, count))
-        old = rng.choice(numbered, shared, replace=False, shuffle=False)
-        new = np.arange(numbered, numbered := numbered + count - shared)
-        places.append(rng.permutation(np.r_[old, new].astype(np.uint32)))
-    return places, numbered

@@ -1,7 +1,7 @@
 """Quality control of every sample that has ChIP tracks, whichever analyses run."""
 
 from regunits.options.counting import Quality
-from regunits.plan.study import GENOME, LIBRARIES, SAMPLES, Study
+from regunits.plan.study import GENOME, LIBRARIES, SAMPLES, SPIKE_IN_GENOME, Study
 from regunits.plan.task import File, Out
 
 _TABLES = ("libraries", "samples", "fingerprints", "correlation", "pca")
@@ -28,6 +28,7 @@ def plan(study: Study) -> None:
             genome=GENOME,
             chip=chip,
             control={mark: pool for mark, pool in sample.control_tracks().items() if mark in chip},
+            spike_genome=SPIKE_IN_GENOME if study.spike_in.names else None,
             assessment=Out(assessments[sample.name]),
             profiles=Out(profiles[sample.name]),
             options=study.options(Quality),

@@ -70,6 +70,16 @@ def judge(
     return judgements
 
 
+def excused_by_spike_in(found: Judgement, spike_in: Coverage, options: Quality) -> Judgement:
+    """A ChIP without peaks has worked if its spike-in has some. The cells then lack the mark."""
+    flat = found.verdict == "failed" and (found.enriched_share or 0) < options.min_enriched_share
+    if flat and spike_in.sequenced.sum() >= _MIN_WINDOWS:
+        _, share = enrichment(spike_in.windows[spike_in.sequenced], None)
+        if share >= options.min_enriched_share:
+            return replace(found, verdict="passed", reason="only the spike-in has peaks")
+    return found
+
+
 def _excused_in_desert(judgements: dict[str, Judgement]) -> dict[str, Judgement]:
     """A few Mb with little of the marks that did work may simply hold no active gene."""
     active = {mark: found for mark, found in judgements.items() if mark in _PEAKED_MARKS}

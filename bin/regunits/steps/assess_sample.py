@@ -17,7 +17,7 @@ from regunits.options.counting import Quality
 from regunits.quality.coverage import Coverage
 from regunits.quality.enrichment import fingerprint
 from regunits.quality.similarity import profile
-from regunits.quality.verdicts import judge
+from regunits.quality.verdicts import excused_by_spike_in, judge
 from regunits.steps import OPTIONAL, Output
 
 # For each verdict, the kind of finding and the remedy.
@@ -33,6 +33,7 @@ def run(
     genome: Annotated[Path, "Sequence names and lengths"],
     chip: Annotated[dict[str, list[Path]], "A mark's track"],
     control: Annotated[dict[str, list[Path]], "The track of a mark's control", OPTIONAL],
+    spike_genome: Annotated[Path | None, "The sequences of a spike-in"] = None,
     assessment: Annotated[Output, "Verdicts, fingerprints and the libraries' facts (JSON)"],
     profiles: Annotated[Output, "Signal per 2 kb, for comparing samples (.npz)"],
     options: Quality,
@@ -45,6 +46,11 @@ def run(
     inside = sequenced(library.halves for library in (*marks.values(), *shared.values()))
 
     judgements = judge(marks, controls, inside, options)
+    if spike_genome:
+        foreign = read_genome(spike_genome)
+        for mark, found in judgements.items():
+            spike_in = Coverage.of(read_pooled(chip[mark], foreign))
+            judgements[mark] = excused_by_spike_in(found, spike_in, options)
     failed = {mark: found.reason for mark, found in judgements.items() if found.unusable}
     for verdict, (kind, remedy) in _FINDINGS.items():
         if reasons := [found.reason for found in judgements.values() if found.verdict == verdict]:

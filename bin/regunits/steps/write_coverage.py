@@ -6,6 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
+from regunits.binned import chunks
 from regunits.count_model import CountModel
 from regunits.design import Design
 from regunits.enhancers.levels import WINDOW
@@ -46,21 +47,25 @@ def run(
         design, bins, model, units = _own_offsets(
             read_design(samples).of(passed), tracks, sequences
         )
-    for condition, path in coverage.items():
+    for condition in dict.fromkeys([*coverage, *coverage_tracks]):
         own = [i for i, name in enumerate(design.conditions) if name == condition]
         libraries = (
             (read_pooled(tracks[design.samples[i]], sequences).values, units[i]) for i in own
         )
         values = normalised_coverage(libraries, bins, model.scale[:, own], sequences.offsets()[-1])
-        write_bigwig(Track(sequences, values, "signal"), path, dense=True)
+        track = Track(sequences, values, "signal")
+        if condition in coverage:
+            write_bigwig(track, coverage[condition], dense=True)
         if condition in coverage_tracks:
-            write_track(_in_steps(Track(sequences, values, "signal")), coverage_tracks[condition])
+            write_track(_in_steps(track), coverage_tracks[condition])
 
 
 def _in_steps(track: Track) -> Track:
     """In half the bytes. Pile-ups are cut off."""
-    steps = np.minimum(track.values * np.float32(_STEPS) + np.float32(0.5), np.iinfo(np.uint16).max)
-    return replace(track, values=steps.astype(np.uint16), scale=1 / _STEPS)
+    steps = np.empty(len(track.values), np.uint16)
+    for bins in chunks(len(steps)):
+        steps[bins] = np.minimum(track.values[bins] * _STEPS + 0.5, np.iinfo(np.uint16).max)
+    return replace(track, values=steps, scale=1 / _STEPS)
 
 
 def _counted_offsets(counts: Path, genome: Genome) -> _Offsets:
