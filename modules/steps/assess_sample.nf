@@ -11,7 +11,8 @@ process ASSESS_SAMPLE {
         val(resume_key), // What else -resume must notice
         path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
         path(chip, stageAs: 'in/chip/?/*'), // A mark's track
-        path(control, stageAs: 'in/control/?/*') // The track of a mark's control
+        path(control, stageAs: 'in/control/?/*'), // The track of a mark's control
+        path(spike_genome, stageAs: 'in/spike_genome/?/*') // The sequences of a spike-in
     )
 
     output:
