@@ -1,5 +1,5 @@
 # The dependencies of every step. The steps themselves come with the pipeline, in bin/.
-# BASE is any Debian or Ubuntu image whose python3 is 3.11 to 3.13.
+# BASE is any Debian or Ubuntu image whose python3 is 3.11 or 3.12.
 ARG BASE=docker.io/library/debian:12-slim
 FROM ${BASE}
 

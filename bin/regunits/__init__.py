@@ -1,3 +1,3 @@
 """Enhancers, their target genes and the cell states behind them."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
