@@ -10,8 +10,8 @@ from regunits.design import Comparison, Design
 from regunits.errors import InputError
 from regunits.io.numbers import decimal_marks, parse_number
 from regunits.io.tables import read_table
+from regunits.options.dynamics import USUAL_COVARIATES
 
-USUAL_COVARIATES = ("donor", "patient", "subject", "batch")
 SPIKE_IN = "spike_in"  # the column of spike-in reads
 
 

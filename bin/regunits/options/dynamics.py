@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from regunits.options.declare import option
 
+USUAL_COVARIATES = ("donor", "patient", "subject", "batch")
+
 
 @dataclass(frozen=True)
 class Comparisons:
@@ -11,8 +13,8 @@ class Comparisons:
 
     covariates: str | None = option(
         None,
-        "Sheet columns to adjust for, comma-separated, or `none`. By default those named donor, "
-        "patient, subject or batch",
+        "Sheet columns to adjust for, comma-separated, or `none`. By default those named "
+        + ", ".join(USUAL_COVARIATES),
     )
     reference: str | None = option(None, "Compare each condition with this one only")
     contrasts: str | None = option(None, "Compare just these, as in B_vs_A,C_vs_B")

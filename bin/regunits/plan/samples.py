@@ -7,10 +7,10 @@ from itertools import combinations
 from regunits.design import Comparison, Design, is_quantity
 from regunits.errors import InputError, a_few, raise_all
 from regunits.findings import note
-from regunits.io.design import SPIKE_IN, USUAL_COVARIATES, covariate_values
+from regunits.io.design import SPIKE_IN, covariate_values
 from regunits.io.numbers import MISSING
 from regunits.marks import CONTROL
-from regunits.options.dynamics import Comparisons
+from regunits.options.dynamics import USUAL_COVARIATES, Comparisons
 from regunits.plan.enhancers import compared_mark
 from regunits.plan.study import Sample, Study
 
