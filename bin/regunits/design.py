@@ -83,12 +83,19 @@ class Design:
         of_level = dict(zip(self.levels, undetermined, strict=True))
         return all(np.allclose(of_level[a], of_level[b], atol=1e-6) for a, b in comparisons)
 
+    @property
+    def residual_df(self) -> int:
+        """How many samples are left over to show the variation between replicates."""
+        matrix = np.hstack([self.members, self.covariate_matrix()])
+        return len(self.samples) - int(np.linalg.matrix_rank(matrix)) if self.samples else 0
+
     def unconfounded(self, comparisons: Sequence[Comparison]) -> tuple["Design", list[str]]:
-        """The design with those covariates that leave every comparison possible, and the rest."""
+        """The design with the covariates that leave each comparison and a replicate; the others."""
         kept = replace(self, covariates={})
         for name, values in self.covariates.items():
             trial = replace(kept, covariates=kept.covariates | {name: values})
-            kept = trial if trial.can_tell(comparisons) else kept
+            if trial.can_tell(comparisons) and (trial.residual_df or not kept.residual_df):
+                kept = trial
         return kept, [name for name in self.covariates if name not in kept.covariates]
 
 

@@ -79,6 +79,13 @@ def test_a_confounded_covariate_is_left_out_unless_it_was_asked_for(tmp_path):
         analyse(tmp_path, "AABB", {"batch": list("xxyy")}, covariates="batch")
 
 
+@pytest.mark.parametrize(("donors", "kinds"), [("uvwxyz", []), ("uvwuyz", ["confounded"])])
+def test_donors_that_would_use_up_the_replicates_are_left_out(tmp_path, donors, kinds):
+    outcome, found = analyse(tmp_path, "AAABBB", {"donor": list(donors)})
+    assert found == kinds
+    assert "donor" not in outcome.table("pipeline_info/samples")
+
+
 def test_a_batch_that_holds_each_comparison_is_kept(tmp_path):
     outcome, found = analyse(
         tmp_path, "AABBCCDD", {"batch": list("xxxxyyyy")}, contrasts="b_vs_A, C_vs_D"

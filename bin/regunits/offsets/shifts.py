@@ -24,9 +24,8 @@ class Shifts:
     def of(cls, logs: np.ndarray, design: Design) -> "Shifts":
         logs = design.adjusted(logs)
         mean, sizes = design.means(logs), design.members.sum(axis=0)
-        used = np.linalg.matrix_rank(np.hstack([design.members, design.covariate_matrix()]))
         squares = np.sum((logs - design.members @ mean) ** 2)
-        scatter = (_PRIOR_DF * _USUAL_SCATTER**2 + squares) / (_PRIOR_DF + len(logs) - used)
+        scatter = (_PRIOR_DF * _USUAL_SCATTER**2 + squares) / (_PRIOR_DF + design.residual_df)
         return cls(mean, scatter / sizes)
 
     def error(self, first: int, second: int) -> float:

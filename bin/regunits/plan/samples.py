@@ -32,16 +32,19 @@ def plan(study: Study) -> None:
         {name: covariate_values(name, own) for name, own in texts.items()},
     ).of(sample.name for sample in compared)
     chain = list(map(Comparison, conditions, conditions[1:]))
+    unique = [
+        name for name, values in design.covariates.items() if len(set(values)) == len(compared)
+    ]
     design, confounded = design.unconfounded(study.comparisons or chain)
     for name in confounded:
         fault = f"The effects of `{name}` and of the condition cannot be told apart."
         if options.covariates:
             raise InputError(f"--covariates: {fault} Leave it out, or choose other --contrasts.")
-        note(
-            "confounded",
-            name,
-            f"{fault} So `{name}` is left out, and may be behind any difference.",
-        )
+        if name in unique:
+            log.info(f"Each sample has its own `{name}`, so there is nothing to adjust for.")
+        else:
+            left_out = f"So `{name}` is left out, and may be behind any difference."
+            note("confounded", name, f"{fault} {left_out}")
     study.sample_columns |= {name: texts[name] for name in design.covariates}
     for name, values in design.covariates.items():
         kind = "a quantity" if is_quantity(values) else f"{len(set(values))} groups"

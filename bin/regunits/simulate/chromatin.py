@@ -6,9 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
+from regunits.marks import ACTIVITY, OTHER_ACTIVE, PRIMING, PROMOTER, REPRESSIVE, TRANSCRIBED
+
 MARKS = (
-    *("H3K4me1", "H3K4me3", "H3K27ac", "H3K27me3", "H3K36me3"),
-    *("H3K4me2", "H3K9ac", "H4K20me1", "CTCF", "WCE"),
+    PRIMING,
+    PROMOTER,
+    ACTIVITY,
+    REPRESSIVE[0],
+    TRANSCRIBED,
+    *OTHER_ACTIVE,
+    "H4K20me1",
+    "CTCF",
+    "WCE",
 )
 _CODES = ([0], [0, 2, 5], [1, 2, 5, 6], [3], [4, 7])  # which marks go together
 
