@@ -85,7 +85,7 @@ def test_a_factor_is_named_only_if_significant_and_singled_out():
     results = Results(dict.fromkeys([FACTORS]))
     results._tables = {FACTORS: leaders.assign(q_value=0.06), FACTOR_ACTIVITY: pd.DataFrame()}
     made = factors.section(results)
-    assert made.headlines + made.notes == ["No motif family predicts the changes."]
+    assert made.headlines + made.notes == ["No motif family predicts the changes significantly."]
 
 
 @pytest.mark.parametrize("steps", [1000, 7])

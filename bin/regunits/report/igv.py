@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from regunits.count_model import PLACE
 from regunits.plan.coverage import coverage_of
 from regunits.plan.enhancers import bigwig_of, clusters_of, peaks_of
 from regunits.plan.study import LIBRARIES
@@ -77,7 +78,7 @@ def _rgb(code: str) -> str:
 
 def _first_locus(results: Results) -> str:
     """The best unit, or else the clearest change."""
-    for table in (results[UNITS], results.sites):
+    for table in (results[UNITS], results.sites.filter(PLACE)):
         if len(table):
             best = table.iloc[0]
             places = [int(best[name]) for name in ("start", "end", "tss") if name in best]

@@ -34,7 +34,8 @@ from regunits.targets.units import LIKELY
 _LEAST_MARGIN = 10_000  # bp around a site and its genes
 _PIXELS = 900  # across the panel
 _TRACK, _TRACK_GAP, _ARCS, _LANE, _DOMAINS, _FRAME = 38, 20, 50, 28, 24, 80  # pixels of height
-_GENE_LANES, _MOST_LINKS = 3, 12
+_GENE_LANES = 4
+_MOST_CANDIDATES = 8  # arcs of links that are not likely
 _LETTER_WIDTH = 7  # pixels
 _HIGHLIGHT = "#fbf3b5"
 _BEST_LOCI = 4  # in `figures/loci.svg`
@@ -68,13 +69,13 @@ class Locus:
 
 
 def links_where(results: Results, column: str, values: pd.Series) -> pd.DataFrame:
-    """The likeliest links with one of the values. A unit stands in for the same pair's link."""
+    """Those with one of the values, best first. A unit stands in for the same pair's link."""
     tables = [results[UNITS], results.links]
     found = [table[table[column].isin(values)] for table in tables if len(table)]
     if not found:
         return pd.DataFrame()
     links = pd.concat(found).drop_duplicates(["enhancer_id", "gene_id"])
-    return links.sort_values("probability", ascending=False, kind="stable").head(_MOST_LINKS)
+    return links.sort_values("probability", ascending=False, kind="stable")
 
 
 def around(results: Results, title: str, subject: pd.DataFrame, links: pd.DataFrame) -> Locus:
@@ -87,6 +88,7 @@ def around(results: Results, title: str, subject: pd.DataFrame, links: pd.DataFr
         marked = chief
     chrom, margin = subject["chrom"].iloc[0], max(np.ptp(places) // 4, _LEAST_MARGIN)
     end = min(max(places) + margin, results.genome.sizes.get(chrom, np.inf))
+    links = links.head(len(marked) + _MOST_CANDIDATES)
     return Locus(title, Window(chrom, int(max(min(places) - margin, 0)), int(end)), marked, links)
 
 
@@ -98,7 +100,7 @@ def best_loci(results: Results) -> Iterator[Figure]:
         title = f"{site} and {links['gene_name'].iloc[0]}"
         loci.append(around(results, title, results.sites[results.sites["id"] == site], links))
     if loci:
-        yield locus_figure(results, loci, [results.mark])
+        yield locus_figure(results, loci, covered_marks(results))
 
 
 def covered_marks(results: Results) -> list[str]:
@@ -134,14 +136,16 @@ def _panel(results: Results, locus: Locus, marks: list[str]) -> Panel:
     if len(locus.marked):
         layers.insert(0, Marks("area", *boxes(*_widened(locus.marked, window), 0, y), _HIGHLIGHT))
     if results.annotation:
-        layers += _genes(results, locus, y + 8)
-        y += _GENE_LANES * _LANE + 4
+        genes = list(_genes(results, locus, y + 8))
+        layers += genes
+        y = max((np.nanmax(layer.y) for layer in genes), default=y) + 10
     if len(domains := window.of(results.domains)):
         y += _DOMAINS
         left, right = domains["start"] + 2 * window.pixel, domains["end"] - 2 * window.pixel
         layers += [Marks("area", *boxes(left, right, y - 7, y), GREY)]
         layers += [_label(window, y - 15, "Domains")]
-    y_axis = Axis(limits=(y + 6, 0), ticks=list(scale), labels=list(scale.values()))
+    unit = "fragments per 100 bp" if marks else "counts"
+    y_axis = Axis(f"Normalised {unit}", (y + 6, 0), list(scale), list(scale.values()))
     return Panel(layers, _ruler(window), y_axis, locus.title)
 
 
@@ -150,19 +154,18 @@ Outlines = dict[str, Outline]  # x and heights, by condition
 
 def _tracks(results: Results, window: Window, marks: list[str]) -> Iterator[tuple[str, Outlines]]:
     """Each mark's coverage or, where there is none, the mean counts of the sites."""
-    covered = [mark for mark in marks if mark in covered_marks(results)]
-    for mark in covered:
+    for mark in marks:
         paths = {name: coverage_of(name, mark) for name in results.colours}
         outlines: Outlines = {}
         for name in (name for name, path in paths.items() if path in results):
             edges, heights = read_window(results.files[paths[name]], *window, _PIXELS // 2)
             outlines[name] = edges.repeat(2), np.r_[0, heights.repeat(2), 0]
         yield mark, outlines
-    if not covered and len(results.sites):
+    if not marks and len(results.sites):
         sites = window.of(results.sites)
         means = results.mean_columns.items()
         bars = {name: boxes(*_widened(sites, window), 0, sites[column]) for name, column in means}
-        yield "normalised counts of the sites", bars
+        yield "tested sites", bars
 
 
 def _widened(table: pd.DataFrame, window: Window) -> tuple[pd.Series, pd.Series]:

@@ -18,6 +18,7 @@ from regunits.report.templating import render
 
 MOST_BYTES = 20_000_000  # mail servers refuse much more
 _TEXT_BYTES = 300_000  # left for the text and our own scripts
+_MOST_IN_TITLE = 5  # conditions
 _SHRINK, _MOST_TRIES = 0.7, 12
 
 # Plotly draws the figures and DataTables the tables. Each comes from a package that ships it.
@@ -54,7 +55,8 @@ def page(results: Results, sections: list[Section], title: str | None) -> str:
 def _title(results: Results, sections: list[Section]) -> str:
     if not results.colours:
         return sections[-1].title
-    conditions = listed(results.colours)
+    n = len(results.colours)
+    conditions = listed(results.colours) if n <= _MOST_IN_TITLE else f"{n} conditions"
     return f"{results.mark} in {conditions}" if results.mark else f"A study of {conditions}"
 
 

@@ -13,7 +13,12 @@ const { study, sites } = data;
 const LEAST_MARGIN = 10_000; // bp around a site and its genes
 const MOST_LINKS = 12;
 const MOST_ARCS = 40; // in a view of a place
-const KINDS = { enhancer: "Enhancer", weak: "Weak site", promoter: "Promoter", site: "Active site" };
+const KINDS = {
+  enhancer: "Enhancer",
+  weak: "Weak site",
+  promoter: "Promoter",
+  site: "Active site",
+};
 
 const placeLink = (interval) => link("place", placeText(interval));
 const chiefOf = (links) => links.filter((own, i) => !i || own.probability > LIKELY);
@@ -29,21 +34,27 @@ function siteCard(id) {
   const site = data.siteNamed(id);
   if (!site) return null;
   const asked = (own) => own.gene_id === setting("gene");
-  const links = linksOf({ site }, Infinity).sort((a, b) => asked(b) - asked(a)).slice(0, MOST_LINKS);
+  const links = linksOf({ site }, Infinity)
+    .sort((a, b) => asked(b) - asked(a))
+    .slice(0, MOST_LINKS);
   const geneIds = chiefOf(links).map((own) => own.gene_id);
   const title = `${capitalised(study.signal)} by sample`;
   return {
     title: `${KINDS[site.kind]} ${id}`,
     facts: [
       placeLink(site),
-      site.gene_name && [`${bases(site.distance)} from `, link("gene", data.geneKey(site), site.gene_name)],
+      site.gene_name && [
+        `${bases(site.distance)} from `,
+        link("gene", data.geneKey(site), site.gene_name),
+      ],
       study.comparisons.length && changeOf(site),
     ],
     blocks: [
       locusBlock(around(site, chiefOf(links)), { marked: [site], links, geneIds }),
       closeUpBlock(site),
       samplesBlock("activity", title, "Normalised count", data.activityOf(site), true),
-      study.closeUps && site.row >= study.closeUps.top.length &&
+      study.closeUps &&
+        site.row >= study.closeUps.top.length &&
         note("This page has no room for the site's coverage. `regunits plot` draws it."),
       linksBlock(links),
       study.comparisons.length && changesBlock(site),
@@ -87,11 +98,18 @@ function placeCard(id) {
   const inside = overlapping(intervalsOf(sites), place);
   const missing = LEAST_MARGIN - (place.end - place.start) / 2;
   const links = linksOf({ place }, MOST_ARCS).filter((own) => own.probability > LIKELY);
-  const shown = { marked: missing > 0 ? [place] : [], links, geneIds: links.map((own) => own.gene_id) };
+  const shown = {
+    marked: missing > 0 ? [place] : [],
+    links,
+    geneIds: links.map((own) => own.gene_id),
+  };
   return {
     title: placeText(place),
     facts: [sites && `${capitalised(counted(inside.length, "tested site"))} here`],
-    blocks: [locusBlock(widened(place, Math.max(missing, 0)), shown), ...relatedTables([{ place }])],
+    blocks: [
+      locusBlock(widened(place, Math.max(missing, 0)), shown),
+      ...relatedTables([{ place }]),
+    ],
   };
 }
 

@@ -24,7 +24,10 @@ function tally(comparison) {
 
 export function comparisonBlocks() {
   const all = study.comparisons;
-  const chosen = Math.max(all.findIndex(({ name }) => name === setting("comparison")), 0);
+  const chosen = Math.max(
+    all.findIndex(({ name }) => name === setting("comparison")),
+    0,
+  );
   const comparison = all[chosen];
   const labels = all.map((own) => `${own.second} against ${own.first}: ${tally(own)}`);
   const choose = (i) => go({ view: setting("view"), comparison: all[i].name });
@@ -35,7 +38,10 @@ export function comparisonBlocks() {
       ? element("h3", {}, "Comparison ", menu("Comparison", labels, chosen, choose))
       : element("h3", {}, labels[0]),
     all.length < study.comparisonsMade &&
-      note(`This page holds ${all.length} of ${number(study.comparisonsMade)} comparisons. `, `${study.testsSource} has them all.`),
+      note(
+        `This page holds ${all.length} of ${number(study.comparisonsMade)} comparisons. `,
+        `${study.testsSource} has them all.`,
+      ),
   );
   return [heading, volcano(comparison), maPlot(comparison), all.length > 1 && table(comparison)];
 }
@@ -44,7 +50,13 @@ function volcano(comparison) {
   const y = comparison.q.map((q) => -Math.log10(Math.max(q, LEAST_Q)));
   const layers = points(comparison, comparison.change, y);
   const panel = { layers, x: { title: "log2 fold change" }, y: { title: "−log10 q" } };
-  return scatterBlock("volcano", "Volcano plot", comparison, panel, "The higher, the surer its change.");
+  return scatterBlock(
+    "volcano",
+    "Volcano plot",
+    comparison,
+    panel,
+    "The higher, the surer its change.",
+  );
 }
 
 function maPlot(comparison) {
@@ -54,7 +66,13 @@ function maPlot(comparison) {
   const level = { kind: "line", x: ends, y: [0, 0], colour: GREY, size: 1 };
   const layers = [...points(comparison, x, comparison.change), level];
   const panel = { layers, x: { title: "log2 mean count" }, y: { title: "log2 fold change" } };
-  return scatterBlock("ma_plot", "MA plot", comparison, panel, "Unchanged sites should lie along the line.");
+  return scatterBlock(
+    "ma_plot",
+    "MA plot",
+    comparison,
+    panel,
+    "Unchanged sites should lie along the line.",
+  );
 }
 
 function scatterBlock(name, title, { first, second }, panel, hint) {
@@ -68,7 +86,11 @@ function points(comparison, x, y) {
   const [ids, genes] = [column(sites, "id"), column(sites, "gene_name")];
   const { first, second, change, q } = comparison;
   const rows = range(sites.n).filter((row) => Number.isFinite(x[row] + y[row]));
-  const sides = [[0, UNCHANGED], [-1, colours.get(first)], [1, colours.get(second)]];
+  const sides = [
+    [0, UNCHANGED],
+    [-1, colours.get(first)],
+    [1, colours.get(second)],
+  ];
   const [across, up] = [x, y].map(cellsOf);
   return sides.map(([side, colour]) => {
     const own = rows.filter((row) => sideOf(comparison, row) === side);
@@ -79,7 +101,9 @@ function points(comparison, x, y) {
     const near = (row) => (genes?.[row] ? ` near ${genes[row]}` : "");
     return {
       ...{ kind: "points", colour, size: 6, x: each((row) => x[row]), y: each((row) => y[row]) },
-      names: each((row) => `${ids[row]}${near(row)}: ${number(change[row])}, q = ${number(q[row])}`),
+      names: each(
+        (row) => `${ids[row]}${near(row)}: ${number(change[row])}, q = ${number(q[row])}`,
+      ),
       ...{ opens: "site", keys: each((row) => ids[row]) },
     };
   });
@@ -100,8 +124,18 @@ function table({ name, first, second, change, q }) {
     explained("q_value", q),
     ...kept(["chrom", "start", "end", ...means]),
   ];
-  const significant = { label: `q ≤ ${study.fdr}`, column: "q_value", relation: "≤", value: study.fdr };
-  const direction = (label, relation) => ({ label, column: "log2_fold_change", relation, value: 0 });
+  const significant = {
+    label: `q ≤ ${study.fdr}`,
+    column: "q_value",
+    relation: "≤",
+    value: study.fdr,
+  };
+  const direction = (label, relation) => ({
+    label,
+    column: "log2_fold_change",
+    relation,
+    value: 0,
+  });
   const menus = [
     [significant, { label: "Any q" }],
     [{ label: "Up or down" }, direction("Up", ">"), direction("Down", "≤")],

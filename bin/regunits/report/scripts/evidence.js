@@ -23,7 +23,10 @@ export function samplesBlock(name, title, unit, samples, fromZero) {
       { kind: "points", x, y, names, colour: colours.get(conditions[i]), size: 10 },
     ];
   });
-  const top = most(samples.map(({ value }) => value), 1);
+  const top = most(
+    samples.map(({ value }) => value),
+    1,
+  );
   const panel = {
     layers,
     x: { limits: [-0.5, groups.length - 0.5], ticks: range(groups.length), labels: conditions },
@@ -36,9 +39,18 @@ export function samplesBlock(name, title, unit, samples, fromZero) {
 export function changesBlock(site) {
   const each = (get) => study.comparisons.map(get);
   const columns = [
-    explained("comparison", each(({ name }) => name)),
-    explained("log2_fold_change", each(({ change }) => change[site.row])),
-    explained("q_value", each(({ q }) => q[site.row])),
+    explained(
+      "comparison",
+      each(({ name }) => name),
+    ),
+    explained(
+      "log2_fold_change",
+      each(({ change }) => change[site.row]),
+    ),
+    explained(
+      "q_value",
+      each(({ q }) => q[site.row]),
+    ),
   ];
   const [n, of] = [study.comparisons.length, study.comparisonsMade];
   const title = "Change per comparison";
@@ -75,7 +87,9 @@ function scatterPlot({ site, gene_id, gene_name, correlation }) {
 
 function paired(xs, ys) {
   const y = new Map(ys.map(({ name, value }) => [name, value]));
-  return xs.filter(({ name }) => y.has(name)).map((own) => ({ ...own, x: own.value, y: y.get(own.name) }));
+  return xs
+    .filter(({ name }) => y.has(name))
+    .map((own) => ({ ...own, x: own.value, y: y.get(own.name) }));
 }
 
 function byCondition(samples) {
@@ -92,8 +106,17 @@ export function logoBlock(family) {
   if (!rows.length) return null;
   const layers = rows.map((row) => {
     const { x, y, colour } = glyphs[logos.base[row]];
-    const [left, bottom, height] = [logos.position[row] - 0.46, logos.bottom[row], logos.height[row]];
-    return { kind: "area", x: x.map((v) => left + 0.92 * v), y: y.map((v) => bottom + height * v), colour };
+    const [left, bottom, height] = [
+      logos.position[row] - 0.46,
+      logos.bottom[row],
+      logos.height[row],
+    ];
+    return {
+      kind: "area",
+      x: x.map((v) => left + 0.92 * v),
+      y: y.map((v) => bottom + height * v),
+      colour,
+    };
   });
   const panel = { layers, x: { ticks: [] }, y: { title: "bits", limits: [0, 2] } };
   const title = `Its best motif, ${logos.motif[rows[0]]}`;

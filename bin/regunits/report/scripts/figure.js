@@ -83,5 +83,8 @@ async function save(figure, format) {
   const saved = withLegend(plot, figure.legend ?? []);
   const { width, height } = saved.layout;
   const scale = format === "png" ? PNG_SCALE : 1;
-  download(`${figure.name}.${format}`, await Plotly.toImage(saved, { format, width, height, scale }));
+  download(
+    `${figure.name}.${format}`,
+    await Plotly.toImage(saved, { format, width, height, scale }),
+  );
 }

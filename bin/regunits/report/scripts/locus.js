@@ -62,7 +62,11 @@ class Stack {
   figure(about) {
     const { chrom, start, end } = this.window;
     const [ticks, labels] = [[...this.ticks.keys()], [...this.ticks.values()]];
-    const x = { title: `Position on ${chrom}`, limits: [start, end], inBases: true };
+    const x = {
+      title: /^\d+$/.test(chrom) ? `Chromosome ${chrom}` : chrom,
+      limits: [start, end],
+      inBases: true,
+    };
     const panel = { layers: this.layers, x, y: { limits: [this.y + 8, 0], ticks, labels } };
     return { ...about, panels: [panel], height: this.y + FRAME, fixed: true };
   }
@@ -114,7 +118,13 @@ function steering({ chrom, start, end }) {
 function addSites(stack) {
   const conditions = study.meanColumns.map(([name]) => [name, data.meansOf(name)]);
   const inside = overlapping(intervalsOf(sites), stack.window)
-    .map((row) => ({ row, height: most(conditions.map(([, means]) => means[row]), 0) }))
+    .map((row) => ({
+      row,
+      height: most(
+        conditions.map(([, means]) => means[row]),
+        0,
+      ),
+    }))
     .sort((a, b) => b.height - a.height);
   const shown = inside.slice(0, MOST_BARS).map(({ row }) => data.record(sites, row));
   for (const [condition, means] of conditions) {
@@ -193,7 +203,11 @@ export function closeUpBlock(site) {
   const { flank, binSize, levels, steps } = study.closeUps;
   const [bins, highest] = [2 * flank + 1, study.closeUps.top[site.row]];
   const start = (Math.floor(site.summit / binSize) - flank) * binSize;
-  const stack = new Stack({ chrom: site.chrom, start: Math.max(start, 0), end: start + bins * binSize });
+  const stack = new Stack({
+    chrom: site.chrom,
+    start: Math.max(start, 0),
+    end: start + bins * binSize,
+  });
   const x = range(bins + 1).flatMap((i) => [start + i * binSize, start + i * binSize]);
   study.meanColumns.forEach(([condition], i) => {
     const y = stack.track(condition, roundedUp(highest));

@@ -45,7 +45,8 @@ function show() {
   const view = setting("view") || "summary";
   const isCard = CARDS.has(view) || view === "search";
   const shown = isCard ? showCard(view, setting("id")) : showSection(view);
-  for (const section of document.querySelectorAll("main > section")) section.hidden = section !== shown;
+  for (const section of document.querySelectorAll("main > section"))
+    section.hidden = section !== shown;
   for (const tab of document.querySelectorAll("nav a")) {
     tab.ariaCurrent = tab.hash === addressOf({ view }) ? "page" : null;
   }
@@ -64,7 +65,8 @@ function search(event) {
   event.preventDefault();
   const query = byId("query").value.trim();
   const { hits, unknown } = find(query);
-  const [{ view, id }] = hits.length === 1 && !unknown.length ? hits : [{ view: "search", id: query }];
+  const [{ view, id }] =
+    hits.length === 1 && !unknown.length ? hits : [{ view: "search", id: query }];
   if (query) go({ view, id });
 }
 

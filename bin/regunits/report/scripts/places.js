@@ -11,7 +11,8 @@ export const lengths = once(() => {
     chrom?.forEach((name, i) => found.set(name, Math.max(found.get(name) ?? 0, end[i])));
   }
   for (const table of study.tables.filter((own) => own.track)) {
-    for (const name of new Set(column(table, "chrom"))) found.set(name, found.get(name) ?? Infinity);
+    for (const name of new Set(column(table, "chrom")))
+      found.set(name, found.get(name) ?? Infinity);
   }
   return found;
 });

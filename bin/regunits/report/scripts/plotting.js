@@ -96,7 +96,8 @@ function axisOf({ title = "", limits, ticks, labels = [], inBases } = {}, cell, 
     ...{ showgrid: false, zeroline: false, showline: !ticks, linecolor: GREY },
     ...{ ticks: "outside", ticklen: 3, tickcolor: GREY, nticks: Math.ceil(cell.size / 70) + 1 },
   };
-  if (inBases) return { ...axis, tickformat: ",d", tickangle: 0, nticks: Math.ceil(cell.size / 120) + 1 };
+  if (inBases)
+    return { ...axis, tickformat: ",d", tickangle: 0, nticks: Math.ceil(cell.size / 120) + 1 };
   if (!ticks) return axis;
   const step = Math.ceil((labels.length * LABEL_HEIGHT) / cell.size) || 1;
   const thinned = (items) => Array.from(items).filter((_, i) => i % step === 0);
@@ -123,7 +124,10 @@ function traceOf(layer) {
       return { ...shared, type: "bar", base, width, marker: { color }, textposition: "none" };
     }
     default: {
-      const style = { textposition: TEXT_SIDES[layer.align ?? "center"], textfont: { color, size: 11 } };
+      const style = {
+        textposition: TEXT_SIDES[layer.align ?? "center"],
+        textfont: { color, size: 11 },
+      };
       return { ...shared, ...style, mode: "text", hoverinfo: layer.opens ? "none" : "skip" };
     }
   }
@@ -139,6 +143,11 @@ function heatOf({ values, rows, columns, limits, colours, scale }) {
     text: z.map((own, i) => own.map((v, j) => `${rowNames[i]}<br>${columnNames[j]}: ${number(v)}`)),
     ...{ hoverinfo: "text", zmin: limits[0], zmax: limits[1] },
     colorscale: colours.map((colour, i) => [i / (colours.length - 1), colour]),
-    colorbar: { title: { text: escaped(scale), side: "right" }, thickness: 10, outlinewidth: 0, xpad: 2 },
+    colorbar: {
+      title: { text: escaped(scale), side: "right" },
+      thickness: 10,
+      outlinewidth: 0,
+      xpad: 2,
+    },
   };
 }

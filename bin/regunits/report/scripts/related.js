@@ -21,14 +21,23 @@ function rowsAbout(table, subject) {
     return where(column(table, "gene_id"), (id) => id === thing.gene_id);
   }
   const name = { site: thing.id, gene: thing.gene_name, factor: thing }[kind];
-  return where(key.values, (own) => (key.form === "list" ? own.split(",").includes(name) : own === name));
+  return where(key.values, (own) =>
+    key.form === "list" ? own.split(",").includes(name) : own === name,
+  );
 }
 
 /** A block for each table that has rows about any of the subjects. */
 export function relatedTables(subjects) {
   return [...tables.values()].flatMap((table) => {
     const rows = new Set(subjects.flatMap((subject) => rowsAbout(table, subject)));
-    return rows.size ? [tableBlock(table, [...rows].sort((a, b) => a - b))] : [];
+    return rows.size
+      ? [
+          tableBlock(
+            table,
+            [...rows].sort((a, b) => a - b),
+          ),
+        ]
+      : [];
   });
 }
 

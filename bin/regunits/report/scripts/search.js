@@ -14,8 +14,18 @@ const geneHit = (gene) => {
   const label = `Gene ${gene.gene_name} at ${placeText(gene)}`;
   return { view: "gene", id: data.geneKey(gene), label, subject: { gene } };
 };
-const siteHit = (site) => ({ view: "site", id: site.id, label: `Site ${site.id}`, subject: { site } });
-const factorHit = (id) => ({ view: "factor", id, label: `Motif family ${id}`, subject: { factor: id } });
+const siteHit = (site) => ({
+  view: "site",
+  id: site.id,
+  label: `Site ${site.id}`,
+  subject: { site },
+});
+const factorHit = (id) => ({
+  view: "factor",
+  id,
+  label: `Motif family ${id}`,
+  subject: { factor: id },
+});
 const placeHit = (place) => {
   const id = placeText(place);
   return { view: "place", id, label: id, subject: { place } };
@@ -23,12 +33,16 @@ const placeHit = (place) => {
 
 function recordsNamed(table, name, word) {
   const sought = word.toLowerCase();
-  const rows = (column(table, name) ?? []).flatMap((own, i) => (own.toLowerCase() === sought ? [i] : []));
+  const rows = (column(table, name) ?? []).flatMap((own, i) =>
+    own.toLowerCase() === sought ? [i] : [],
+  );
   return rows.map((row) => data.record(table, row));
 }
 
 function hitsOfWord(word) {
-  const members = ["family", "name", "id"].flatMap((name) => recordsNamed(tables.get("members"), name, word));
+  const members = ["family", "name", "id"].flatMap((name) =>
+    recordsNamed(tables.get("members"), name, word),
+  );
   const named = [
     ...recordsNamed(sites, "id", word).map(siteHit),
     ...data.genesNamed(word).map(geneHit),

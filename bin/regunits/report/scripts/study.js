@@ -96,7 +96,11 @@ function bySample(matrix, row) {
 export function activityOf(site) {
   const counts = bySample(study.counts, site.row);
   if (counts.length) return counts;
-  return study.meanColumns.map(([name]) => ({ name, condition: name, value: meansOf(name)[site.row] }));
+  return study.meanColumns.map(([name]) => ({
+    name,
+    condition: name,
+    value: meansOf(name)[site.row],
+  }));
 }
 
 export function expressionOf(geneId) {

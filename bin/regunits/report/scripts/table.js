@@ -46,7 +46,10 @@ export function tableBlock(table, rows = null) {
 
   function change(name, value) {
     remember({ [`${table.name}.${name}`]: value });
-    api.clear().rows.add(filtered(table, all, menus)).draw();
+    api
+      .clear()
+      .rows.add(filtered(table, all, menus))
+      .draw();
   }
 
   const saving = button("TSV", () => save(table, api), "Save these rows, as filtered and sorted");

@@ -57,7 +57,9 @@ def _add_factors(made: Section, results: Results) -> None:
     factors = results.table(FACTORS, ["family", "motif", "motif_id", "factor", "explained_by"])
     found = factors[factors["q_value"] <= SIGNIFICANT]
     if found.empty:
-        claim = results.negative("No motif family predicts the changes.", "driving factors")
+        claim = results.negative(
+            "No motif family predicts the changes significantly.", "driving factors"
+        )
         (made.headlines if len(results[CHANGED_ENHANCERS]) else made.notes).append(claim)
     else:
         named = found["factor"].where(found["factor"] != "", found["family"])
