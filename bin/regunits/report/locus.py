@@ -226,4 +226,5 @@ def _ruler(window: Window) -> Axis:
     steps = (factor * 10 ** int(np.log10(max(rough, 1))) for factor in (1, 2, 5, 10))
     step = next(step for step in steps if step >= rough)
     ticks = list(range(-(-window.start // step) * step, window.end + 1, step))
-    return Axis(f"Position on {window.chrom}", window[1:], ticks, [f"{tick:,}" for tick in ticks])
+    name = f"Chromosome {window.chrom}" if window.chrom.isdigit() else window.chrom
+    return Axis(name, window[1:], ticks, [f"{tick:,}" for tick in ticks])

@@ -118,7 +118,7 @@ function factorCard(factor) {
   if (!tables.length) return null;
   return {
     title: `Motif family ${factor}`,
-    facts: ["Its members bind such like DNA that motifs alone cannot tell which is at work"],
+    facts: ["Its factors bind much the same DNA, so motifs alone cannot tell which is at work"],
     blocks: [logoBlock(factor), ...tables],
   };
 }

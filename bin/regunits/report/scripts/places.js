@@ -4,17 +4,15 @@ import { column, once, range, sites, study } from "report/study.js";
 
 const plain = (chrom) => chrom.toLowerCase().replace(/^chr/, "");
 
-/** Each sequence's length or, if the run read none, where its last site or gene ends. */
+/** Each sequence's length or, if the run read none, how far the results and genes reach on it. */
 export const lengths = once(() => {
-  const found = new Map(study.lengths);
-  for (const { chrom, end } of found.size ? [] : [intervalsOf(sites), study.genes ?? {}]) {
-    chrom?.forEach((name, i) => found.set(name, Math.max(found.get(name) ?? 0, end[i])));
+  const known = new Map(study.lengths);
+  const reached = new Map();
+  const sources = [sites, ...study.tables.filter((own) => own.track)].map(intervalsOf);
+  for (const { chrom, end } of [...sources, study.genes ?? {}]) {
+    chrom?.forEach((name, i) => reached.set(name, Math.max(reached.get(name) ?? 0, end[i])));
   }
-  for (const table of study.tables.filter((own) => own.track)) {
-    for (const name of new Set(column(table, "chrom")))
-      found.set(name, found.get(name) ?? Infinity);
-  }
-  return found;
+  return new Map([...reached, ...known]);
 });
 
 const spellings = once(() => new Map([...lengths().keys()].map((name) => [plain(name), name])));
@@ -26,7 +24,7 @@ export function parsePlace(text) {
   const chrom = name && (lengths().has(name) ? name : spellings().get(plain(name)));
   if (!chrom) return null;
   const [first, last] = numbers.map((digits) => digits && Number(digits.replaceAll(",", "")));
-  if (first === undefined) return { chrom, start: 0, end: Math.min(lengths().get(chrom), 2 ** 31) };
+  if (first === undefined) return { chrom, start: 0, end: lengths().get(chrom) };
   const [low, high] = [first, last ?? first].sort((a, b) => a - b);
   return { chrom, start: Math.max(low - 1, 0), end: Math.max(high, 1) };
 }

@@ -38,7 +38,7 @@ _TERMS = {
     "q_vs_others": Term("q", "Of that enrichment: the share of false calls to expect.", "low"),
     "score": Term("score", "How well the DNA fits the motif, in log odds."),
     "strand": Term("strand"),
-    "id": Term(""),
+    "id": Term("motif id"),
 }
 
 
