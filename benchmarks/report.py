@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,6 +24,7 @@ from regunits.simulate.study import write_annotation
 from regunits.track import Track
 
 SEED = 1810
+_MOST_TRACKS = 8  # of 52 MB; further conditions share them
 STUDIES = ((50_000, 2, 3), (100_000, 8, 2), (24_000, 32, 1))  # enhancers, conditions, replicates
 
 
@@ -36,7 +38,8 @@ def study(folder: Path, enhancers: int, conditions: int, replicates: int) -> Ite
     names, density = [f"day{day}" for day in range(conditions)], enhancers / sum(MOUSE.lengths)
     landscape = plant(MOUSE, names, replicates, SEED, enhancers_per_mb=density * 1e6)
     options, costs = _write_inputs(landscape, folder), []
-    coverage = [f"--results={coverage_track_of(name)}={folder}/coverage.npz" for name in names]
+    tracks = zip(names, cycle(_write_coverage(landscape, folder, min(conditions, _MOST_TRACKS))))
+    coverage = [f"--results={coverage_track_of(name)}={path}" for name, path in tracks]
 
     def measured(step: str, words: list[str]) -> None:
         if step == "write_report":
@@ -64,10 +67,15 @@ def _write_inputs(landscape: Landscape, folder: Path) -> dict[str, Path]:
     write_table(sites[["chrom", "start", "end"]].join(counts), folder / "counts.tsv")
     sheet = pd.DataFrame(landscape.samples.items(), columns=["sample", "condition"])
     sheet.to_csv(folder / "samples.csv", index=False)
-    steps = rng.poisson(np.where(bin_mask(sites, MOUSE), 20, 2)).astype(np.uint16)
-    write_track(Track(MOUSE, steps, "signal", 0.5), folder / "coverage.npz")
     tables = {"input": folder / "samples.csv", "counts": folder / "counts.tsv"}
     return tables | write_annotation(landscape, folder, SEED)
+
+
+def _write_coverage(landscape: Landscape, folder: Path, tracks: int) -> Iterator[Path]:
+    rng, means = np.random.default_rng(SEED), np.where(bin_mask(landscape.enhancers, MOUSE), 20, 2)
+    for path in (folder / f"coverage{number}.npz" for number in range(tracks)):
+        write_track(Track(MOUSE, rng.poisson(means).astype(np.uint16), "signal", 0.5), path)
+        yield path
 
 
 def _seconds_to_open(page: Path) -> float:

@@ -94,7 +94,7 @@ function axisOf({ title = "", limits, ticks, labels = [], inBases } = {}, cell, 
     title: { text: escaped(title), standoff: 6, font: { size: 12 } },
     ...{ type: "linear", range: limits, automargin: true, tickfont: { size: 11 } },
     ...{ showgrid: false, zeroline: false, showline: !ticks, linecolor: GREY },
-    ...{ ticks: "outside", ticklen: 3, tickcolor: GREY, nticks: Math.ceil(cell.size / 70) + 1 },
+    ...{ ticks: "outside", ticklen: 3, tickcolor: GREY, nticks: Math.ceil(cell.size / 70) + 2 },
   };
   if (inBases)
     return { ...axis, tickformat: ",d", tickangle: 0, nticks: Math.ceil(cell.size / 120) + 1 };
