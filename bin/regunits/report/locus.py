@@ -35,7 +35,7 @@ _LEAST_MARGIN = 10_000  # bp around a site and its genes
 _PIXELS = 900  # across the panel
 _TRACK, _TRACK_GAP, _ARCS, _LANE, _DOMAINS, _FRAME = 38, 20, 50, 28, 24, 80  # pixels of height
 _GENE_LANES = 4
-_MOST_CANDIDATES = 8  # arcs of links that are not likely
+_MOST_ARCS = 12  # unless more links are units or likely
 _LETTER_WIDTH = 7  # pixels
 _HIGHLIGHT = "#fbf3b5"
 _BEST_LOCI = 4  # in `figures/loci.svg`
@@ -75,20 +75,20 @@ def links_where(results: Results, column: str, values: pd.Series) -> pd.DataFram
     if not found:
         return pd.DataFrame()
     links = pd.concat(found).drop_duplicates(["enhancer_id", "gene_id"])
-    return links.sort_values("probability", ascending=False, kind="stable")
+    return links.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
 
 
 def around(results: Results, title: str, subject: pd.DataFrame, links: pd.DataFrame) -> Locus:
-    """A site or a gene, as one row, with the ends of its best and its likely links in view."""
+    """A site or a gene, as one row, with its units and its best and likely links in view."""
     places = subject[["start", "end"]].to_numpy().ravel().tolist()
     marked = subject if "id" in subject else pd.DataFrame()
     if len(links):
-        chief = links[(links["probability"] > LIKELY) | (np.arange(len(links)) == 0)]
+        is_unit = links.reindex(columns=["evidence"])["evidence"].notna()
+        chief = links[is_unit | (links["probability"] > LIKELY) | (np.arange(len(links)) == 0)]
         places += chief[["start", "end", "tss"]].to_numpy().ravel().tolist()
-        marked = chief
+        marked, links = chief, links[links.index.isin(chief.index) | (links.index < _MOST_ARCS)]
     chrom, margin = subject["chrom"].iloc[0], max(np.ptp(places) // 4, _LEAST_MARGIN)
     end = min(max(places) + margin, results.genome.sizes.get(chrom, np.inf))
-    links = links.head(len(marked) + _MOST_CANDIDATES)
     return Locus(title, Window(chrom, int(max(min(places) - margin, 0)), int(end)), marked, links)
 
 

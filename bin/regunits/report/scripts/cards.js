@@ -21,7 +21,8 @@ const KINDS = {
 };
 
 const placeLink = (interval) => link("place", placeText(interval));
-const chiefOf = (links) => links.filter((own, i) => !i || own.probability > LIKELY);
+// The first link, the likely ones, and those of changed sites, which have `evidence`.
+const chiefOf = (links) => links.filter((own, i) => !i || own.probability > LIKELY || own.evidence);
 
 /** An interval, with both ends of each link and a margin. */
 function around(interval, links) {
@@ -72,10 +73,11 @@ function changeOf({ cluster, dynamic, q_value }) {
 function geneCard(id) {
   const [gene, ...others] = data.genesNamed(id);
   if (!gene || others.length) return null;
-  const links = linksOf({ gene }, MOST_LINKS);
+  const all = linksOf({ gene }, Infinity);
+  const links = all.filter((own, i) => i < MOST_LINKS || own.evidence);
   const expression = data.expressionOf(gene.gene_id);
   const shown = { marked: chiefOf(links).map(({ site }) => site), links, geneIds: [gene.gene_id] };
-  const likely = linksOf({ gene }, Infinity).filter((own) => own.probability > LIKELY).length;
+  const likely = all.filter((own) => own.probability > LIKELY).length;
   return {
     title: `Gene ${gene.gene_name}`,
     facts: [
