@@ -14,6 +14,7 @@ const [TRACK, TRACK_GAP, ARCS, LANE, ROW, FRAME] = [34, 20, 50, 28, 28, 60]; // 
 const LETTER_WIDTH = 6.5; // pixels
 const GENE_LANES = 4;
 const MOST_BARS = 400;
+const HEADROOM = 2; // times the highest marked site, so that a strong neighbour does not flatten it
 const HIGHLIGHT = "#fbf3b5";
 
 /** Layers that are added from the top down. */
@@ -81,7 +82,7 @@ function roundedUp(value) {
 /** `marked` are sites to highlight, `links` arcs to draw, and `geneIds` genes to set off. */
 export function locusBlock(window, { marked = [], links = [], geneIds = [] }) {
   const stack = new Stack(window);
-  const left = sites ? addSites(stack) : 0;
+  const remarks = sites ? addSites(stack, marked) : [];
   const inView = (position) => window.start <= position && position <= window.end;
   const arcs = links.filter(
     ({ probability, site, tss }) => probability > LIKELY || (inView(site.start) && inView(tss)),
@@ -93,7 +94,7 @@ export function locusBlock(window, { marked = [], links = [], geneIds = [] }) {
   const reading = [
     sites && `A bar is a tested site, as high as its mean normalised ${study.signal} count.`,
     arcs.length && "An arc is a link to a gene, black if it is more likely true than false.",
-    left && `The ${number(left)} weakest sites are left out.`,
+    ...remarks,
   ];
   const about = { name: "locus", title: placeText(window), wide: true };
   const figure = stack.figure({ ...about, reading: reading.filter(Boolean).join(" ") });
@@ -114,8 +115,8 @@ function steering({ chrom, start, end }) {
   ];
 }
 
-/** Returns how many were left out. */
-function addSites(stack) {
+/** Returns what a reader must be told about the bars. */
+function addSites(stack, marked) {
   const conditions = study.meanColumns.map(([name]) => [name, data.meansOf(name)]);
   const inside = overlapping(intervalsOf(sites), stack.window)
     .map((row) => ({
@@ -127,16 +128,22 @@ function addSites(stack) {
     }))
     .sort((a, b) => b.height - a.height);
   const shown = inside.slice(0, MOST_BARS).map(({ row }) => data.record(sites, row));
+  const chief = inside.find(({ row }) => marked.some((own) => own.row === row));
+  const top = roundedUp(Math.min(inside[0]?.height, HEADROOM * chief?.height || Infinity));
   for (const [condition, means] of conditions) {
-    const y = stack.track(condition, roundedUp(inside[0]?.height));
+    const y = stack.track(condition, top);
     stack.add({
       ...{ kind: "bars", ...stack.spans(shown), base: y(0), colour: colours.get(condition) },
-      y: shown.map(({ row }) => y(means[row]) - y(0)),
+      y: shown.map(({ row }) => y(Math.min(means[row], top)) - y(0)),
       names: shown.map(({ id, row }) => `${id}: ${number(means[row])}`),
       ...{ opens: "site", keys: shown.map(({ id }) => id) },
     });
   }
-  return inside.length - shown.length;
+  const left = inside.length - shown.length;
+  return [
+    inside[0]?.height > top && "Higher bars are cut off.",
+    left && `The ${number(left)} weakest sites are left out.`,
+  ];
 }
 
 function addArcs(stack, links) {

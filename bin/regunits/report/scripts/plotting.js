@@ -77,7 +77,7 @@ function addPanel(layout, panel, suffix, cell, fixed) {
   const [x, y] = [axisOf(panel.x, cell.x, 24), axisOf(panel.y, cell.y, cell.letters)];
   if (x.ticktext) {
     const longest = Math.max(0, ...x.ticktext.map((text) => text.length));
-    x.tickangle = x.ticktext.length * longest * LETTER_WIDTH > 0.75 * cell.x.size ? -50 : 0;
+    x.tickangle = x.ticktext.length * longest * LETTER_WIDTH > 0.6 * cell.x.size ? -50 : 0;
   }
   layout[`xaxis${suffix}`] = { ...x, anchor: `y${suffix}`, fixedrange: Boolean(fixed) };
   layout[`yaxis${suffix}`] = { ...y, anchor: `x${suffix}`, fixedrange: Boolean(fixed) };

@@ -36,7 +36,7 @@ def heatmap(results: Results) -> Figure:
         changed["cluster"].value_counts(),
         np.r_[large["min"] - 0.5, large["max"] + 0.5],
     )
-    labels = [f"{short(name, 36)} ({sizes[name]:,})" for name in large.index]
+    labels = [f"{sizes[name]:,} in {short(name, 36)}" for name in large.index]
     lines = Marks("line", *segments(-0.5, len(samples) - 0.5, borders, borders), GREY, size=0.6)
     y = Axis(limits=(len(shown) - 0.5, -0.5), ticks=large["mean"].tolist(), labels=labels)
     reading = f"A row is an {results.noun}, red where its {results.signal} is high. "

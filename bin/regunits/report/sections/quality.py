@@ -41,6 +41,7 @@ def section(results: Results) -> Section | None:
         made.blocks.append(Table("libraries", "Every library", rows, quality_table("samples")))
         made.blocks += [*_reads(results), *_fingerprints(results), *peak_figures(results)]
     if len(factors):
+        factors = factors if factors["background"].any() else factors.drop(columns="background")
         rows = pick(factors, "sample", "condition", "efficiency", "background", "spike_in")
         made.blocks.append(Table("normalisation", "Normalisation", rows, NORMALISATION))
     return made
