@@ -14,6 +14,7 @@ from regunits.io.coverage import read_window
 from regunits.io.tables import read_table
 from regunits.plan.enrichment import FACTOR_ACTIVITY, FACTORS
 from regunits.report import problems
+from regunits.report.blocks import Table
 from regunits.report.results import Results
 from regunits.report.sections import factors
 from regunits.report.summary import closing_lines, verdict
@@ -86,6 +87,13 @@ def test_a_factor_is_named_only_if_significant_and_singled_out():
     results._tables = {FACTORS: leaders.assign(q_value=0.06), FACTOR_ACTIVITY: pd.DataFrame()}
     made = factors.section(results)
     assert made.headlines + made.notes == ["No motif family predicts the changes significantly."]
+
+
+def test_a_column_needs_a_term_and_a_place_needs_its_ends():
+    table = Table("toy", "Toy", pd.DataFrame({"chrom": ["chr1"], "number": [1]}), "toy.tsv")
+    assert not table.term("chrom").opens
+    with pytest.raises(LookupError, match="`number` of the table `toy` needs a Term"):
+        table.term("number")
 
 
 @pytest.mark.parametrize("steps", [1000, 7])

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from regunits.options.report import Report
 from regunits.plan import csre, dynamics, enrichment, serna, targets
 from regunits.plan.coverage import coverage_of, coverage_track_of
-from regunits.plan.enhancers import compared_mark, peaks_of, profiles_of
-from regunits.plan.expression import EXPRESSION
+from regunits.plan.enhancers import compared_mark, peaks_of
 from regunits.plan.genes import GENES
 from regunits.plan.quality import quality_table
 from regunits.plan.study import (
@@ -29,18 +28,19 @@ SHADED_DOMAINS = File("targets/tads_shaded.bed")
 def plan(study: Study) -> None:
     products = [file for task in study.tasks for _, file in task.outputs]
     mark, made = compared_mark(study), set(products)
-    shown = {path: figures for path, figures in _shown(study, mark).items() if path in made}
+    read = (GENOME, SAMPLES, COMPARISONS, LIBRARIES, PARAMETERS, *_read(study, products, mark))
+    figures = [name for path, names in _figures(study).items() if path in made for name in names]
     study.add(
         "write_report",
         "all",
-        results={f: File(f) for f in (GENOME, SAMPLES, COMPARISONS, LIBRARIES, PARAMETERS, *shown)},
+        results={file: File(file) for file in read},
         mark=mark or None,
         tracks=list(_browser_tracks(products)),
         found=[INPUT_FINDINGS, *(File(file) for file in products if file.startswith(FINDINGS))],
         findings=None,
         all_findings=Out(ALL_FINDINGS),
         report=Out(REPORT),
-        figures={name: Out(f"figures/{name}.svg") for names in shown.values() for name in names},
+        figures={name: Out(f"figures/{name}.svg") for name in figures},
         session=Out(SESSION),
         domains=Out(SHADED_DOMAINS) if targets.TADS in made else None,
         summary=Out(SUMMARY),
@@ -48,8 +48,20 @@ def plan(study: Study) -> None:
     )
 
 
-def _shown(study: Study, mark: str) -> dict[File, list[str]]:
-    """Every product that the report would read, with the figures that it then draws."""
+def _read(study: Study, products: list[str], mark: str) -> Iterator[str]:
+    """Every published table, and a few other files. The largest table comes as arrays instead."""
+    others = {
+        *(dynamics.COUNT_TESTS, GENES, targets.TADS, *(peaks_of(s.name) for s in study.samples)),
+        *(path for c in study.conditions for path in (coverage_of(c, mark), coverage_track_of(c))),
+    }
+    for file in products:
+        is_table = file.endswith(".tsv") and not file.startswith(SCRATCH)
+        if file in others or (is_table and file != dynamics.ALL_ENHANCERS):
+            yield file
+
+
+def _figures(study: Study) -> dict[File, list[str]]:
+    """The figures that are saved if the run makes a product."""
     similarity = ["sample_correlation", "sample_pca"]
     figures = {
         quality_table("libraries"): ["reads", "fingerprints"],
@@ -67,16 +79,6 @@ def _shown(study: Study, mark: str) -> dict[File, list[str]]:
         csre.GENE_SETS: ["csre_gene_sets"],
         csre.RECOVERY: ["csre_selection"],
     }
-    others = [
-        *map(quality_table, ("samples", "fingerprints", "pca")),
-        *(profiles_of(sample.name) for sample in study.samples),
-        *(dynamics.ALL_SITES, dynamics.NORMALISATION, dynamics.COUNT_TESTS, GENES, EXPRESSION),
-        *(path for c in study.conditions for path in (coverage_of(c, mark), coverage_track_of(c))),
-        *(targets.TADS, targets.ENHANCER_GENES, targets.UNITS_SUMMARY, targets.VARIANTS),
-        *(enrichment.FACTOR_ACTIVITY, enrichment.FACTOR_TARGETS, enrichment.MOTIF_FAMILIES),
-        *(enrichment.MOTIF_HITS, enrichment.MOTIF_MATRICES),
-        *(csre.STATES, csre.ELEMENTS, csre.PROXIMAL_GENES, csre.PEAK_OVERLAP, csre.MODEL_SELECTION),
-    ]
     for folder in serna.FOLDERS:
         own = serna.products(folder)
         names = {
@@ -89,8 +91,7 @@ def _shown(study: Study, mark: str) -> dict[File, list[str]]:
             own.classification: "classification",
         }
         figures |= {path: [f"{folder}_{name}"] for path, name in names.items()}
-        others += [own.samples, own.state_enhancers, own.known_overlap]
-    return {path: [] for path in others} | figures
+    return figures
 
 
 def _browser_tracks(products: list[str]) -> Iterator[str]:

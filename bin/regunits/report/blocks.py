@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from regunits.report.figures import Card, Figure
-from regunits.report.glossary import Term
+from regunits.report.glossary import TERMS, Term
 
 
 class Number(NamedTuple):
@@ -56,6 +56,16 @@ class Table:
     keys: Mapping[Card, str] = field(default_factory=dict)
     track: str = ""
     ranked_by: str = ""
+
+    def term(self, column: str) -> Term:
+        if column == "chrom" and not {"start", "end"} <= set(self.rows):
+            return Term("sequence")
+        if found := self.terms.get(column) or TERMS.get(column):
+            return found
+        raise LookupError(
+            f"The column `{column}` of the table `{self.name}` needs a Term: in the table's "
+            "`terms`, or in report/glossary.py."
+        )
 
 
 @dataclass

@@ -86,8 +86,7 @@ def _block(block: Figure | Table | str) -> dict[str, Any]:
 def _table(table: Table, limits: Limits) -> dict[str, Any]:
     rows = table.rows.head(limits.sites if table.name == SITES else limits.rows)
     rows = rows.sort_index() if table.ranked_by else rows
-    terms = {**TERMS, **table.terms}
-    columns = [_column(str(name), own) | vars(terms[name]) for name, own in rows.items()]
+    columns = [_column(str(name), own) | vars(table.term(str(name))) for name, own in rows.items()]
     menus = [[choice._asdict() for choice in menu] for menu in table.menus if menu]
     described = vars(replace(table, rows=None, terms={}))
     return described | {"columns": columns, "menus": menus, "n": len(rows), "of": len(table.rows)}

@@ -111,7 +111,7 @@ function heading({ label, meaning }) {
 
 function columnOf(table, own) {
   const sortable = (row) =>
-    own.name === "chrom" ? `${own.values[row]}:${column(table, "start")[row]}` : own.values[row];
+    own.opens === "place" ? `${own.values[row]}:${column(table, "start")[row]}` : own.values[row];
   return {
     data: null,
     type: "value",
@@ -160,8 +160,12 @@ function filtered(table, rows, menus) {
   return rows.filter((row) => tests.every((passes) => passes(row))).map((row) => ({ row }));
 }
 
+function hasPlaces(table) {
+  return Object.values(intervalsOf(table)).every(Boolean);
+}
+
 function matching(table, word) {
-  const place = column(table, "chrom") && /\D/.test(word) && parsePlace(word);
+  const place = hasPlaces(table) && /\D/.test(word) && parsePlace(word);
   if (place) {
     const inside = new Set(overlapping(intervalsOf(table), place));
     return (row) => inside.has(row);
@@ -173,7 +177,7 @@ function matching(table, word) {
 function findBox(table, change) {
   const box = element("input", {
     type: "search",
-    placeholder: column(table, "chrom") ? "Filter by names or a place" : "Filter by names",
+    placeholder: hasPlaces(table) ? "Filter by names or a place" : "Filter by names",
     ariaLabel: `Filter ${table.title}`,
     value: setting(`${table.name}.find`),
   });
