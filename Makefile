@@ -14,7 +14,7 @@ demo: install  ## Simulate a small study and analyse it
 install: .venv/installed  ## Install regunits and its locked dependencies in .venv
 
 test: tools  ## Run every test; ARGS go to pytest
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 quick: .venv/installed-dev  ## Run the tests that tests/quick.py marks, in under a minute
 	PYTHONPATH=tests .venv/bin/pytest -p quick -m quick --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)

@@ -7,6 +7,17 @@ from regunits.cli.run import run
 from regunits.simulate.demo import OPTIONS
 from studies import ROOT
 
+# A long file that started last would leave the other cores idle.
+SLOWEST_FIRST = ("pipeline/test_example", "inputs/", "pipeline/", "csre/", "enhancers/", "cli/")
+
+
+def pytest_collection_modifyitems(items):
+    def rank(item):
+        starts = (item.nodeid.startswith(f"tests/{prefix}") for prefix in SLOWEST_FIRST)
+        return [*starts, True].index(True)
+
+    items.sort(key=rank)
+
 
 @pytest.fixture(scope="session")
 def data():

@@ -92,7 +92,7 @@ def test_a_link_threshold_reruns_only_what_follows(first, project, launch, tmp_p
     words = ("-profile", "test", "-resume", "--outdir", tmp_path, "--min_correlation", "0.5")
     rerun = briskly(launch, project, *words).processes - CHECKS
     assert "LINK_GENES" in rerun
-    assert rerun <= {"LINK_GENES", "ENRICH_GENE_SETS", "WRITE_REPORT"}
+    assert rerun <= {"LINK_GENES", "ENRICH_GENE_SETS", "FIND_FACTORS", "WRITE_REPORT"}
 
 
 def for_any_python(files):

@@ -92,7 +92,8 @@ def _workers(tasks: list[Task], folder: Path, cpus: int) -> Iterator[ProcessPool
 
 def _context(tasks: list[Task]) -> Any:
     """Forked workers share the libraries that are loaded here, which saves a second each."""
-    if sys.platform != "linux":  # where the system's own libraries do not survive a fork
+    # Other systems' own libraries do not survive a fork, and nor does the reader of .hic files.
+    if sys.platform != "linux" or "hictkpy" in sys.modules:
         return import_module("joblib.externals.loky.backend").get_context()
     for step, n in Counter(task.step for task in tasks).items():
         if n > 1:
