@@ -123,6 +123,7 @@ def test_a_reference_lifts_the_limit_on_conditions(tmp_path):
             "s0 has `donor` 'y' here",
         ),
         ({"spike_in": [10, 20, 0.5, 7]}, {}, "line 4: `spike_in` must be a number of reads"),
+        ({"RIN score": [7.5, "#DIV/0!", 8, 9]}, {"covariates": "rin_score"}, "but also '#div/0!'"),
         ({}, {"spike_in": "^dm6_"}, "matches none of the sequences"),
         ({"sample": ["s0", "s1", "s2", "other"]}, {}, "other"),
     ],
@@ -148,7 +149,7 @@ def test_a_spike_in_sets_the_scale(tmp_path, as_rows):
         return pd.concat([table, pd.DataFrame([fly])])
 
     given = {"edit": with_fly, "spike_in": "dm6"}
-    column = {"columns": {"Spike_In": ["9,000", "9000", "36 000", "36000.0"]}}
+    column = {"columns": {"Spike-in": ["9,000", "9000", "36 000", "36000.0"]}}
     outcome, found = analyse(tmp_path, "AABB", **(given if as_rows else column))
     change = outcome.table("dynamics/all_enhancers")["log2_fold_change"]
     assert len(change) == SITES

@@ -28,7 +28,10 @@ def covariate_values(name: str, texts: Sequence[str]) -> np.ndarray:
     given = [text for text in texts if text]
     marks = [set(decimal_marks(text)) for text in given]
     numbered = all(map(str.isdigit, given)) and 1 not in Counter(given).values()
-    if name in USUAL_COVARIATES or numbered or not all(marks):
+    words = [text for text, own in zip(given, marks, strict=True) if not own]
+    if name not in USUAL_COVARIATES and 0 < 2 * len(words) < len(given):
+        raise InputError(f"`{name}` holds numbers, but also {words[0]!r}. Give numbers, or names.")
+    if name in USUAL_COVARIATES or numbered or words:
         return np.array([text.casefold() for text in texts], object)
     if not (shared := set.intersection(*marks)):
         raise InputError(f"`{name}` has both decimal points and decimal commas. Use one of them.")

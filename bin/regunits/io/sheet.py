@@ -34,7 +34,7 @@ _RESERVED = {*TEXT_COLUMNS, "start", "end", "summit", "p_value", "q_value"}
 class Row:
     """`file` and `control` are absolute paths or URLs, or empty.
 
-    `extra` has the sheet's further columns, by their names in lower case.
+    `extra` has the sheet's further columns, by their `column_name`.
     """
 
     line: int
@@ -57,7 +57,11 @@ def read_sheet(path: Path, location: str | None = None) -> list[Row]:
             canonical_mark(cells["mark"]),
             _locate(cells["file"], folder),
             _locate("" if cells["control"].lower() in _NO_CONTROL else cells["control"], folder),
-            {name: cell for name, cell in cells.items() if name and name not in COLUMNS},
+            {
+                column_name(name): cell
+                for name, cell in cells.items()
+                if name and name not in COLUMNS
+            },
         )
         for line, cells in _records(path)
     ]
@@ -73,6 +77,11 @@ def read_sheet(path: Path, location: str | None = None) -> list[Row]:
 def files_of(rows: list[Row]) -> list[str]:
     """Every file that the rows name, once."""
     return sorted({file for row in rows for file in (row.file, row.control) if file})
+
+
+def column_name(text: str) -> str:
+    """`spike_in` for `Spike-in` or `SpikeIn`, and `cell_line` for `Cell line`."""
+    return re.sub(r"[-_\s]+|(?<=^spike)(?=in$)", "_", text.strip().lower())
 
 
 def canonical_mark(text: str) -> str:

@@ -9,6 +9,7 @@ from regunits.errors import InputError, a_few, raise_all
 from regunits.findings import note
 from regunits.io.design import SPIKE_IN, covariate_values
 from regunits.io.numbers import MISSING
+from regunits.io.sheet import column_name
 from regunits.marks import CONTROL
 from regunits.options.dynamics import USUAL_COVARIATES, Comparisons
 from regunits.plan.enhancers import compared_mark
@@ -97,7 +98,7 @@ def _covariate_names(study: Study, asked: str | None) -> list[str]:
         filled = {name for row in study.rows for name, text in row.extra.items() if text}
         names = [name for name in USUAL_COVARIATES if name in filled]
     else:
-        words = (word.strip().lower() for word in asked.split(","))
+        words = map(column_name, asked.split(","))
         names = [word for word in dict.fromkeys(words) if word and word != "none"]
     if unknown := [name for name in names if name not in columns or name == SPIKE_IN]:
         others = f"Its further columns are {a_few(columns, 12)}." if columns else "Add it."
