@@ -106,7 +106,7 @@ class FlawedStudy:
         arms = bins // _ARM + 2
         changed = rng.permutation(arms) < self.flaws.aneuploid * arms
         ratios = np.where(changed, rng.choice(self.flaws.copy_ratios, arms), 1)
-        return ratios.repeat(_ARM)[rng.integers(_ARM) :][:bins]
+        return self._sparing_spike_in(ratios.repeat(_ARM)[rng.integers(_ARM) :][:bins])
 
     def library(self, sample: str, mark: str) -> Track:
         flaws, landscape, samples = self.flaws, self.landscape, list(self.landscape.samples)
@@ -137,14 +137,17 @@ class FlawedStudy:
     @cached_property
     def kept(self) -> np.ndarray:
         """Per bin, what the treatment leaves of the activity mark."""
-        genome, rng = self.landscape.genome, assays.generator(self.seed, "loss")
+        rng = assays.generator(self.seed, "loss")
         power = (
             rng.uniform(0, 2, len(self.gc) // 100 + 1).repeat(100) if self.flaws.uneven_loss else 1
         )
-        kept = np.resize(self.flaws.loss**power, len(self.gc))
+        return self._sparing_spike_in(np.resize(self.flaws.loss**power, len(self.gc)))
+
+    def _sparing_spike_in(self, factors: np.ndarray) -> np.ndarray:
+        genome = self.landscape.genome
         if self.flaws.spike_in:
-            kept[genome.offsets()[genome.index[SPIKE_IN_SEQUENCE]] :] = 1
-        return kept
+            factors[genome.offsets()[genome.index[SPIKE_IN_SEQUENCE]] :] = 1
+        return factors
 
     @property
     def switched(self) -> np.ndarray:
