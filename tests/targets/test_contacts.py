@@ -155,3 +155,8 @@ def test_topdoms_own_table_of_domains(tmp_path):
         "c 1 0 2 50000 gap 50000\nc 3 50000 13 325000 domain 275000\n"
     )
     assert read_domains(tmp_path / "t").to_numpy().tolist() == [["c", 50_000, 325_000]]
+
+
+def test_scaffolds_of_one_length_are_no_bins(tmp_path):
+    (tmp_path / "t").write_text("".join(f"s{i}\t0\t20000\n" for i in range(30)))
+    assert len(read_domains(tmp_path / "t")) == 30

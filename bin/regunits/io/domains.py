@@ -30,7 +30,7 @@ def read_domains(path: Path) -> pd.DataFrame:
 
 
 def _refuse_bins(intervals: pd.DataFrame, more: pd.DataFrame, path: Path) -> None:
-    if len(intervals) < _MIN_BINS:
+    if len(intervals) < max(_MIN_BINS, 2 * intervals["chrom"].nunique()):  # or whole scaffolds
         return
     shares = (intervals["end"] - intervals["start"]).value_counts(normalize=True)
     if shares.iloc[0] < _SAME_WIDTH:
