@@ -103,12 +103,13 @@ def _report(matrix: "Matrix", table: "GeneTable", conditions: dict[str, str]) ->
     )
     if renamed := [f"{old} as {new}" for old, new in table.renamed.items() if old != new]:
         log.info(f"--expression: reading {a_few(renamed)}")
-    if unused := [c for c in (*matrix.unused, *matrix.samples) if c not in table.renamed]:
-        log.info(f"--expression: columns left out, as empty or not in the sheet: {a_few(unused)}")
     others = (column for column in table.values if column not in conditions)
     served = {condition_of(column, set(conditions.values())) for column in others}
     if absent := [s for s, c in conditions.items() if s not in table.values and c not in served]:
         log.warning(f"--expression: no column is named after {a_few(absent)}")
+    if unused := [c for c in (*matrix.unused, *matrix.samples) if c not in table.renamed]:
+        tell = log.warning if absent else log.info  # then one of them may be misnamed
+        tell(f"--expression: columns left out, as empty or not in the sheet: {a_few(unused)}")
     if table.incomplete:
         left_out = counted(table.incomplete, "row")
         log.warning(f"--expression: left out {left_out} with a missing name or value.")
