@@ -89,12 +89,16 @@ class Design:
         matrix = np.hstack([self.members, self.covariate_matrix()])
         return len(self.samples) - int(np.linalg.matrix_rank(matrix)) if self.samples else 0
 
-    def unconfounded(self, comparisons: Sequence[Comparison]) -> tuple["Design", list[str]]:
-        """The design with the covariates that leave each comparison and a replicate; the others."""
+    def unconfounded(
+        self, comparisons: Sequence[Comparison], replicates: int = 1
+    ) -> tuple["Design", list[str]]:
+        """With the covariates that leave each comparison and so many `replicates`; the others."""
         kept = replace(self, covariates={})
         for name, values in self.covariates.items():
             trial = replace(kept, covariates=kept.covariates | {name: values})
-            if trial.can_tell(comparisons) and (trial.residual_df or not kept.residual_df):
+            if trial.can_tell(comparisons) and trial.residual_df >= min(
+                replicates, kept.residual_df
+            ):
                 kept = trial
         return kept, [name for name in self.covariates if name not in kept.covariates]
 

@@ -127,7 +127,7 @@ def _residual_maker(design: Design, points: list[Point]) -> np.ndarray:
     matrix = np.ones((len(points), 1))
     if known.covariates and known.samples:
         chain = list(map(Comparison, known.levels, known.levels[1:]))
-        columns = known.unconfounded(chain)[0].covariate_matrix()
+        columns = known.unconfounded(chain, replicates=0)[0].covariate_matrix()
         matrix = np.hstack([matrix, np.zeros((len(points), columns.shape[1]))])
         matrix[paired, 1:] = columns - columns.mean(axis=0)
     return np.eye(len(points)) - matrix @ pseudo_inverse(matrix)
