@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from regunits import steps
-from regunits.cli.arguments import is_output
+from regunits.cli.arguments import described, is_output
 from regunits.cli.step import with_findings
 from regunits.options.declare import Option, options_of
 from regunits.options.groups import GROUPS
@@ -113,9 +113,9 @@ def _process(step: str) -> str:
     for name, parameter in parameters.items():
         if is_output(parameter.annotation):
             line = f"tuple val(meta), path('out/{name}/*/*'), emit: {name}, optional: true"
-            outputs[line] = get_args(parameter.annotation)[1]
+            outputs[line] = described(parameter.annotation)[1]
         elif _holds_path(parameter.annotation):
-            inputs[f"path({name}, stageAs: 'in/{name}/?/*')"] = get_args(parameter.annotation)[1]
+            inputs[f"path({name}, stageAs: 'in/{name}/?/*')"] = described(parameter.annotation)[1]
     outputs["tuple val(meta), path('out/*/*/*', arity: '1..*'), emit: all"] = "All of them"
     commas = [","] * (len(inputs) - 1) + [""]
     threads = " --threads=${task.cpus}" * ("threads" in parameters)

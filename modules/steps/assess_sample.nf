@@ -9,7 +9,7 @@ process ASSESS_SAMPLE {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(chip, stageAs: 'in/chip/?/*'), // A mark's track
         path(control, stageAs: 'in/control/?/*'), // The track of a mark's control
         path(spike_genome, stageAs: 'in/spike_genome/?/*') // The sequences of a spike-in

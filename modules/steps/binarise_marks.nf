@@ -9,12 +9,12 @@ process BINARISE_MARKS {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(tracks, stageAs: 'in/tracks/?/*'), // A track of reads or signal, named SAMPLE/MARK
         path(peaks, stageAs: 'in/peaks/?/*'), // A peak file, named by its mark
         path(binary, stageAs: 'in/binary/?/*'), // A ChromHMM binary file
         path(quality, stageAs: 'in/quality/?/*'), // A sample's quality, to leave out its failed marks
-        path(blacklist, stageAs: 'in/blacklist/?/*') // Regions to leave out
+        path(blacklist, stageAs: 'in/blacklist/?/*') // Regions to leave out, as BED
     )
 
     output:

@@ -9,9 +9,9 @@ process CLASSIFY_CELL_TYPES {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`
-        path(samples, stageAs: 'in/samples/?/*'), // Its table of samples
-        path(signal, stageAs: 'in/signal/?/*') // Its array file of signals
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from stitch_enhancers
+        path(samples, stageAs: 'in/samples/?/*'), // The table of samples from stitch_enhancers
+        path(signal, stageAs: 'in/signal/?/*') // The array file of signals from stitch_enhancers
     )
 
     output:

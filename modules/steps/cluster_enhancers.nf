@@ -9,11 +9,11 @@ process CLUSTER_ENHANCERS {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
-        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
         path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track
         path(differences, stageAs: 'in/differences/?/*'), // The bins from compare_conditions
-        path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers
+        path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
         path(count_tests, stageAs: 'in/count_tests/?/*') // The arrays from compare_counts
     )
 

@@ -9,7 +9,7 @@ process COUNT_ENHANCERS {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
         path(sites, stageAs: 'in/sites/?/*'), // The sites from list_sites
         path(regions, stageAs: 'in/regions/?/*'), // A user's regions, in place of --sites
@@ -19,7 +19,7 @@ process COUNT_ENHANCERS {
         path(promoter_tracks, stageAs: 'in/promoter_tracks/?/*'), // A sample's track of the promoter mark
         path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track, if it may have failed
         path(quality, stageAs: 'in/quality/?/*'), // A sample's assessment, likewise
-        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
         path(gc, stageAs: 'in/gc/?/*'), // GC content, from measure_gc
         path(spike_in, stageAs: 'in/spike_in/?/*') // The table from measure_spike_in
     )

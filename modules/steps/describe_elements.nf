@@ -13,8 +13,8 @@ process DESCRIBE_ELEMENTS {
         path(states, stageAs: 'in/states/?/*'), // States, from segment_genome
         path(marks, stageAs: 'in/marks/?/*'), // Each mark's scale by cell type, from find_specific_marks
         path(calls, stageAs: 'in/calls/?/*'), // A cell type's calls, from binarise_marks
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
-        path(genes, stageAs: 'in/genes/?/*') // Gene annotation
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
+        path(genes, stageAs: 'in/genes/?/*') // GTF, GFF3, genePred or BED, or what read_genes made of one
     )
 
     output:

@@ -10,7 +10,7 @@ process DESCRIBE_SITES {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
-        path(samples, stageAs: 'in/samples/?/*') // Table of sample and condition
+        path(samples, stageAs: 'in/samples/?/*') // Table of sample, condition and covariates
     )
 
     output:

@@ -9,9 +9,9 @@ process ENRICH_STATES {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`; their genes are the background
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from stitch_enhancers
         path(state_loci, stageAs: 'in/state_loci/?/*'), // Each state's specific loci, from `find_cell_states`
-        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
         path(gene_sets, stageAs: 'in/gene_sets/?/*') // Gene sets as GMT
     )
 

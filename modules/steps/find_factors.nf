@@ -12,8 +12,8 @@ process FIND_FACTORS {
         path(motif_sites, stageAs: 'in/motif_sites/?/*'), // The motifs of every site, from enrich_motifs
         path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
         path(count_tests, stageAs: 'in/count_tests/?/*'), // The arrays from compare_counts
-        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
-        path(expression, stageAs: 'in/expression/?/*'), // Expression from transform_expression
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
+        path(expression, stageAs: 'in/expression/?/*'), // Genes × samples, from transform_expression
         path(genes, stageAs: 'in/genes/?/*'), // Genes, for the symbols of the expression's rows
         path(units, stageAs: 'in/units/?/*') // Regulatory units, from link_genes
     )

@@ -9,9 +9,9 @@ process FIND_SPECIFIC_MARKS {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(calls, stageAs: 'in/calls/?/*'), // A cell type's calls, from binarise_marks
-        path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out
+        path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
         path(spike_in, stageAs: 'in/spike_in/?/*'), // The table from measure_spike_in
         path(samples, stageAs: 'in/samples/?/*') // Table of sample and cell type, with --spike_in
     )

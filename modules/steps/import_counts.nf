@@ -13,7 +13,7 @@ process IMPORT_COUNTS {
         path(genome, stageAs: 'in/genome/?/*'), // The sequences whose regions are kept
         path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition, covariates and spike-in reads
         path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
-        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
         path(gc, stageAs: 'in/gc/?/*') // GC content, from measure_gc
     )
 

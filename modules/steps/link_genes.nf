@@ -9,14 +9,14 @@ process LINK_GENES {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // The study's sequences: name and length
-        path(samples, stageAs: 'in/samples/?/*'), // Table: sample condition
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
         path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
         path(activity, stageAs: 'in/activity/?/*'), // A sample's track of the activity mark
         path(accessibility, stageAs: 'in/accessibility/?/*'), // A sample's ATAC or DNase track
         path(changed, stageAs: 'in/changed/?/*'), // The changed sites, from list_changes
         path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
-        path(expression, stageAs: 'in/expression/?/*'), // Expression from transform_expression
+        path(expression, stageAs: 'in/expression/?/*'), // Genes × samples, from transform_expression
         path(tads, stageAs: 'in/tads/?/*'), // Domains from find_tads
         path(hic, stageAs: 'in/hic/?/*'), // A contact map for all conditions
         path(condition_maps, stageAs: 'in/condition_maps/?/*'), // A map of the condition NAME

@@ -10,8 +10,8 @@ process LIST_CHANGES {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
-        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
-        path(comparisons, stageAs: 'in/comparisons/?/*'), // Table of the conditions that were to be compared
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
+        path(comparisons, stageAs: 'in/comparisons/?/*'), // Table of the conditions to compare: first, second
         path(count_tests, stageAs: 'in/count_tests/?/*'), // The arrays from compare_counts
         path(dynamic_sites, stageAs: 'in/dynamic_sites/?/*') // The sites of dynamic enhancers, from cluster_enhancers
     )

@@ -9,14 +9,14 @@ process LIST_SITES {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(peaks, stageAs: 'in/peaks/?/*'), // A sample's enhancer peaks
         path(probability, stageAs: 'in/probability/?/*'), // A sample's probability track
         path(tracks, stageAs: 'in/tracks/?/*'), // A sample's track of that mark
         path(controls, stageAs: 'in/controls/?/*'), // The track of its control
         path(accessibility, stageAs: 'in/accessibility/?/*'), // A sample's ATAC or DNase track
         path(h3k4me3, stageAs: 'in/h3k4me3/?/*'), // A sample's H3K4me3 track
-        path(genes, stageAs: 'in/genes/?/*'), // From read_genes
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
         path(blacklist, stageAs: 'in/blacklist/?/*') // Regions to leave out, as BED
     )
 

@@ -11,7 +11,7 @@ process NORMALISE_SAMPLE {
         val(resume_key), // What else -resume must notice
         path(tracks, stageAs: 'in/tracks/?/*'), // A mark's track; several are pooled
         path(controls, stageAs: 'in/controls/?/*'), // The track of a mark's control
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(model, stageAs: 'in/model/?/*') // A model of the paper's recipe
     )
 

@@ -10,7 +10,7 @@ process PLACE_VARIANTS {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(variants, stageAs: 'in/variants/?/*'), // Variants as VCF or BED
-        path(genome, stageAs: 'in/genome/?/*'), // The study's sequences: name and length
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, from count_enhancers or import_counts
         path(enhancer_genes, stageAs: 'in/enhancer_genes/?/*'), // The sites' genes, from link_genes
         path(count_tests, stageAs: 'in/count_tests/?/*'), // The arrays from compare_counts

@@ -11,7 +11,7 @@ process PREDICT_ENHANCERS {
         val(resume_key), // What else -resume must notice
         path(tracks, stageAs: 'in/tracks/?/*'), // A mark's track; several are pooled
         path(controls, stageAs: 'in/controls/?/*'), // The track of a mark's control
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
         path(model, stageAs: 'in/model/?/*'), // A model, in place of the bundled one for these marks
         path(normalised, stageAs: 'in/normalised/?/*'), // From normalise_sample, if the model asks for it
         path(quality, stageAs: 'in/quality/?/*'), // From assess_sample. A failed mark leaves no peaks

@@ -12,10 +12,10 @@ process RELATE_ELEMENTS_TO_GENES {
         path(elements, stageAs: 'in/elements/?/*'), // Elements, from segment_genome
         path(states, stageAs: 'in/states/?/*'), // States, from segment_genome
         path(spans, stageAs: 'in/spans/?/*'), // The segmented stretches, from segment_genome
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
-        path(samples, stageAs: 'in/samples/?/*'), // Samples and their conditions
-        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
-        path(expression, stageAs: 'in/expression/?/*'), // Variance-stabilised expression, gene × sample
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
+        path(expression, stageAs: 'in/expression/?/*'), // Genes × samples, from transform_expression
         path(gene_sets, stageAs: 'in/gene_sets/?/*') // Gene sets as GMT
     )
 

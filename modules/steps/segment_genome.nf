@@ -11,7 +11,7 @@ process SEGMENT_GENOME {
         val(resume_key), // What else -resume must notice
         path(matrix, stageAs: 'in/matrix/?/*'), // The specificity matrix, from find_specific_marks
         path(models, stageAs: 'in/models/?/*'), // A model from train_hmm, or from an earlier run
-        path(samples, stageAs: 'in/samples/?/*') // Samples and conditions, for the order and colours of cell types
+        path(samples, stageAs: 'in/samples/?/*') // Table of sample, condition and covariates
     )
 
     output:

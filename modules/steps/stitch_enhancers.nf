@@ -15,8 +15,8 @@ process STITCH_ENHANCERS {
         path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates, for --erna
         path(genome, stageAs: 'in/genome/?/*'), // Sequence sizes, whose spelling the results follow
         path(blacklist, stageAs: 'in/blacklist/?/*'), // Regions to leave out, as BED
-        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
-        path(expression, stageAs: 'in/expression/?/*'), // Variance-stabilised gene × sample table
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
+        path(expression, stageAs: 'in/expression/?/*'), // Genes × samples, from transform_expression
         path(known, stageAs: 'in/known/?/*') // Known super-enhancers, as BED
     )
 

@@ -10,11 +10,11 @@ process TRACE_MARKERS {
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
         path(marker_genes, stageAs: 'in/marker_genes/?/*'), // A gene on each line, perhaps with its group beside it
-        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from `stitch_enhancers`
-        path(samples, stageAs: 'in/samples/?/*'), // Its table of samples
-        path(signal, stageAs: 'in/signal/?/*'), // Its array file of signals
-        path(genes, stageAs: 'in/genes/?/*'), // Gene annotation
-        path(expression, stageAs: 'in/expression/?/*') // Variance-stabilised gene × sample table
+        path(loci, stageAs: 'in/loci/?/*'), // Stitched loci, from stitch_enhancers
+        path(samples, stageAs: 'in/samples/?/*'), // The table of samples from stitch_enhancers
+        path(signal, stageAs: 'in/signal/?/*'), // The array file of signals from stitch_enhancers
+        path(genes, stageAs: 'in/genes/?/*'), // GTF, GFF3, genePred or BED, or what read_genes made of one
+        path(expression, stageAs: 'in/expression/?/*') // Genes × samples, from transform_expression
     )
 
     output:

@@ -12,7 +12,7 @@ process TRANSFORM_EXPRESSION {
         path(table, stageAs: 'in/table/?/*'), // Gene × sample table
         path(libraries, stageAs: 'in/libraries/?/*'), // Or: a sample's counts from count_rna
         path(genes, stageAs: 'in/genes/?/*'), // Genes, whose ids replace the table's
-        path(samples, stageAs: 'in/samples/?/*') // Table: sample condition
+        path(samples, stageAs: 'in/samples/?/*') // Table of sample, condition and covariates
     )
 
     output:

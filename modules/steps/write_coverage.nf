@@ -9,8 +9,8 @@ process WRITE_COVERAGE {
         val(meta), // id, sample, condition and mark
         val(command_lines), // The arguments of each call of the step
         val(resume_key), // What else -resume must notice
-        path(genome, stageAs: 'in/genome/?/*'), // Sequence names and lengths
-        path(samples, stageAs: 'in/samples/?/*'), // Table of sample and condition
+        path(genome, stageAs: 'in/genome/?/*'), // The study's sequence names and lengths
+        path(samples, stageAs: 'in/samples/?/*'), // Table of sample, condition and covariates
         path(tracks, stageAs: 'in/tracks/?/*'), // A sample's track of that mark
         path(counts, stageAs: 'in/counts/?/*'), // Sites × samples, if this is the mark that was counted
         path(quality, stageAs: 'in/quality/?/*') // A sample's assessment, if it is another mark

@@ -65,6 +65,11 @@ def is_output(annotation: Any) -> bool:
     return annotation is Output or any(map(is_output, get_args(annotation)))
 
 
+def described(annotation: Any) -> tuple[Any, ...]:
+    """The type, the help and any marks of an `Annotated[…]`, or of such `| None`."""
+    return get_args(annotation if get_origin(annotation) is Annotated else get_args(annotation)[0])
+
+
 def _declare(
     parser: argparse.ArgumentParser, parameter: inspect.Parameter
 ) -> Callable[[dict[str, Any]], Any]:
@@ -79,7 +84,7 @@ def _declare(
         return lambda texts: parse_group(annotation, texts)
     if name == "threads":
         annotation, default = Annotated[int, "Cores to use"], 1
-    kind, help, *marks = get_args(annotation)
+    kind, help, *marks = described(annotation)
     help = help.replace("%", "%%")
     if get_origin(kind) is UnionType:
         kind = next(t for t in get_args(kind) if t is not NoneType)

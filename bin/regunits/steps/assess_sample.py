@@ -18,7 +18,7 @@ from regunits.quality.coverage import Coverage
 from regunits.quality.enrichment import fingerprint
 from regunits.quality.similarity import profile
 from regunits.quality.verdicts import excused_by_spike_in, judge
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, GenomeFile, Output
 
 # For each verdict, the kind of finding and the remedy.
 _FINDINGS = {
@@ -30,7 +30,7 @@ _FINDINGS = {
 def run(
     *,
     sample: Annotated[str, "The sample's name"],
-    genome: Annotated[Path, "Sequence names and lengths"],
+    genome: GenomeFile,
     chip: Annotated[dict[str, list[Path]], "A mark's track"],
     control: Annotated[dict[str, list[Path]], "The track of a mark's control", OPTIONAL],
     spike_genome: Annotated[Path | None, "The sequences of a spike-in"] = None,

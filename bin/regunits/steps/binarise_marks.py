@@ -22,12 +22,12 @@ from regunits.io.sheet import canonical_mark
 from regunits.io.tables import read_genome
 from regunits.io.tracks import read_pooled, read_track_header
 from regunits.options.csre import CsreCalling
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, BlacklistFile, GenomeFile, Output
 
 
 def run(
     *,
-    genome: Annotated[Path, "Sequence names and lengths"],
+    genome: GenomeFile,
     tracks: Annotated[
         dict[str, list[Path]], "A track of reads or signal, named SAMPLE/MARK", OPTIONAL
     ],
@@ -36,7 +36,7 @@ def run(
     quality: Annotated[
         dict[str, Path], "A sample's quality, to leave out its failed marks", OPTIONAL
     ],
-    blacklist: Annotated[Path | None, "Regions to leave out"] = None,
+    blacklist: BlacklistFile | None = None,
     calls: Annotated[Output, "The calls of every mark"],
     options: CsreCalling,
 ) -> None:

@@ -1,7 +1,6 @@
 """Compare how well super-enhancers and typical enhancers classify the samples' conditions."""
 
 import logging
-from pathlib import Path
 from typing import Annotated
 
 from tqdm import tqdm
@@ -12,19 +11,19 @@ from regunits.options.serna import Classification
 from regunits.serna.classification import LOCI, compare_kinds
 from regunits.serna.levels import log_levels
 from regunits.serna.samples import in_large_conditions
-from regunits.steps import Output
+from regunits.steps import LociFile, LocusSamplesFile, LocusSignalFile, Output, Seed
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    loci: Annotated[Path, "Stitched loci, from `stitch_enhancers`"],
-    samples: Annotated[Path, "Its table of samples"],
-    signal: Annotated[Path, "Its array file of signals"],
+    loci: LociFile,
+    samples: LocusSamplesFile,
+    signal: LocusSignalFile,
     classification: Annotated[Output, "Accuracy by number and kind of loci, with the test"],
     options: Classification,
-    seed: Annotated[int, "Seed of the draws"] = 1,
+    seed: Seed = 1,
     threads: int = 1,
 ) -> None:
     conditions = read_table(samples)["condition"]

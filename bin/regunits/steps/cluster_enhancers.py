@@ -20,19 +20,19 @@ from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_genome, read_samples, write_table
 from regunits.io.tracks import read_track
 from regunits.options.dynamics import Patterns, PermutationTest, Significance
-from regunits.steps import Output
+from regunits.steps import CountTestsFile, GenomeFile, Output, SamplesFile, SiteCountsFile
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    genome: Annotated[Path, "Sequence names and lengths"],
-    samples: Annotated[Path, "Table of sample and condition"],
+    genome: GenomeFile,
+    samples: SamplesFile,
     probability: Annotated[dict[str, Path], "A sample's probability track"],
     differences: Annotated[list[Path], "The bins from compare_conditions"],
-    counts: Annotated[Path, "Sites × samples, from count_enhancers"],
-    count_tests: Annotated[Path, "The arrays from compare_counts"],
+    counts: SiteCountsFile,
+    count_tests: CountTestsFile,
     enhancers: Annotated[Output, "Dynamic enhancers, with a probability per sample"],
     activity: Annotated[Output, "Their normalised counts per sample"],
     dynamic_sites: Annotated[Output, "The id and cluster of each site that they hold"],

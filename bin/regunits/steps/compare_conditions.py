@@ -12,18 +12,18 @@ from regunits.io.design import read_design
 from regunits.io.dynamics import write_differences
 from regunits.io.tracks import has_failed, read_track
 from regunits.options.dynamics import PermutationTest
-from regunits.steps import Output
+from regunits.steps import Output, SamplesFile, Seed
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    samples: Annotated[Path, "Table of sample, condition and covariates"],
+    samples: SamplesFile,
     probability: Annotated[dict[str, Path], "Probability track of a sample of either condition"],
     differences: Annotated[Output, "Significant bins (.npz)"],
     test: PermutationTest,
-    seed: Annotated[int, "Seed of the shuffle"] = 1,
+    seed: Seed = 1,
 ) -> None:
     design = read_design(samples).of(probability)
     if len(design.levels) != 2:

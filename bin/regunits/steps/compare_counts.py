@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -19,15 +18,15 @@ from regunits.io.design import read_comparisons
 from regunits.io.dynamics import comparisons_writer, write_count_tests
 from regunits.io.site_counts import read_site_counts
 from regunits.options.dynamics import CountTest
-from regunits.steps import Output
+from regunits.steps import ComparisonsFile, Output, SiteCountsFile
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
-    comparisons: Annotated[Path, "Table of the conditions to compare: first, second"],
+    counts: SiteCountsFile,
+    comparisons: ComparisonsFile,
     table: Annotated[Output, "Fold change and q-value per site and comparison"],
     count_tests: Annotated[Output, "The same as arrays (.npz)"],
     test: CountTest,

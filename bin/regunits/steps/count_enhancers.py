@@ -27,15 +27,15 @@ from regunits.offsets.calibration import Libraries, calibrate_reads, with_yardst
 from regunits.offsets.uneven import note_copy_number
 from regunits.options.enhancers import PromoterZone
 from regunits.quality.coverage import Coverage, combine
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, GcFile, GenesFile, GenomeFile, Output, SamplesFile, SpikeInFile
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    genome: Annotated[Path, "Sequence names and lengths"],
-    samples: Annotated[Path, "Table of sample, condition and covariates"],
+    genome: GenomeFile,
+    samples: SamplesFile,
     sites: Annotated[Path | None, "The sites from list_sites"] = None,
     regions: Annotated[Path | None, "A user's regions, in place of --sites"] = None,
     blacklist: Annotated[Path | None, "Places where --regions are left out"] = None,
@@ -49,9 +49,9 @@ def run(
         dict[str, Path], "A sample's probability track, if it may have failed", OPTIONAL
     ],
     quality: Annotated[dict[str, Path], "A sample's assessment, likewise", OPTIONAL],
-    genes: Annotated[Path | None, "Gene annotation"] = None,
-    gc: Annotated[Path | None, "GC content, from measure_gc"] = None,
-    spike_in: Annotated[Path | None, "The table from measure_spike_in"] = None,
+    genes: GenesFile | None = None,
+    gc: GcFile | None = None,
+    spike_in: SpikeInFile | None = None,
     counts: Annotated[Output, "Sites × samples, with their offsets (.npz)"],
     zone: PromoterZone,
 ) -> None:

@@ -14,7 +14,7 @@ from regunits.options.counting import RnaCounting
 from regunits.reads.exons import ExonMap
 from regunits.reads.filters import explain_none_passed
 from regunits.reads.genes import count_genes
-from regunits.steps import Output
+from regunits.steps import GenesFile, Output
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ _FEW_IN_GENES = 0.2  # of fragments; chosen by judgement
 def run(
     *,
     alignments: Annotated[Path, "BAM, CRAM or SAM, in any order"],
-    genes: Annotated[Path, "GTF, GFF3, genePred or BED, or what read_genes made of one"],
+    genes: GenesFile,
     counts: Annotated[Output, "Table: gene_id count"],
     summary: Annotated[Output, "What became of the reads, and the strandedness, as JSON"],
     options: RnaCounting,

@@ -15,19 +15,19 @@ from regunits.io.csre import read_calls, read_calls_header
 from regunits.io.genes import read_genes
 from regunits.io.regions import read_elements
 from regunits.io.tables import read_genome, read_table, write_table
-from regunits.steps import Output
+from regunits.steps import ElementsFile, GenesFile, GenomeFile, Output, StatesFile
 
 _COLUMNS = [*PLACE, "name", "cell_types", "marks", "posterior", "gene_id", "gene_name", "distance"]
 
 
 def run(
     *,
-    elements: Annotated[Path, "Elements, from segment_genome"],
-    states: Annotated[Path, "States, from segment_genome"],
+    elements: ElementsFile,
+    states: StatesFile,
     marks: Annotated[Path, "Each mark's scale by cell type, from find_specific_marks"],
     calls: Annotated[dict[str, Path], "A cell type's calls, from binarise_marks"],
-    genome: Annotated[Path, "Sequence names and lengths"],
-    genes: Annotated[Path | None, "Gene annotation"] = None,
+    genome: GenomeFile,
+    genes: GenesFile | None = None,
     table: Annotated[Output, "A row per element"],
 ) -> None:
     sequences, (found, _) = read_genome(genome), read_elements(elements, states)

@@ -1,6 +1,5 @@
 """Write the sites, their raw and normalised counts, and each sample's factors as tables."""
 
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -9,13 +8,13 @@ import pandas as pd
 from regunits.count_model import PLACE, WEAK
 from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_samples, write_table
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, Output, SamplesFile, SiteCountsFile
 
 
 def run(
     *,
-    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
-    samples: Annotated[Path, "Table of sample and condition"],
+    counts: SiteCountsFile,
+    samples: SamplesFile,
     counted: Annotated[list[str], "A sample that gets a column, empty if it failed QC", OPTIONAL],
     sites: Annotated[Output, "Every site with its kind, nearest gene and condition means"],
     raw: Annotated[Output, "Raw counts of the sites that are not weak"],

@@ -13,7 +13,7 @@ from regunits.errors import counted
 from regunits.io.gmt import read_gmt
 from regunits.io.tables import read_table, write_table
 from regunits.options.enrichment import GeneSets
-from regunits.steps import Output
+from regunits.steps import GeneSetsFile, Output
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ def run(
     units: Annotated[Path, "Regulatory units: enhancer_id and gene_name"],
     candidates: Annotated[Path, "The genes in the enhancers' domains: gene_id and gene_name"],
     links: Annotated[Path | None, "The genes of every active site, from link_genes"] = None,
-    gene_sets: Annotated[Path, "Gene sets as GMT"],
+    gene_sets: GeneSetsFile,
     enrichment: Annotated[Output, "Over-representation of each set in each cluster"],
     options: GeneSets,
 ) -> None:

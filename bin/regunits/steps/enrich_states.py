@@ -11,17 +11,17 @@ from regunits.io.gmt import read_gmt
 from regunits.io.tables import read_table, write_table
 from regunits.options.enrichment import GeneSets
 from regunits.serna.functions import enriched_sets
-from regunits.steps import Output
+from regunits.steps import GeneSetsFile, GenesFile, LociFile, Output
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    loci: Annotated[Path, "Stitched loci, from `stitch_enhancers`; their genes are the background"],
+    loci: LociFile,
     state_loci: Annotated[Path, "Each state's specific loci, from `find_cell_states`"],
-    genes: Annotated[Path, "Gene annotation"],
-    gene_sets: Annotated[Path, "Gene sets as GMT"],
+    genes: GenesFile,
+    gene_sets: GeneSetsFile,
     enrichment: Annotated[Output, "A row per state and gene set"],
     options: GeneSets,
 ) -> None:

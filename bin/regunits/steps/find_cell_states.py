@@ -1,7 +1,6 @@
 """Cluster the samples by their super-enhancers, and factorise those into cell states."""
 
 import logging
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -18,7 +17,7 @@ from regunits.serna.levels import common_floor, log_levels
 from regunits.serna.samples import design_of
 from regunits.serna.specific_loci import beyond_noise, leading_loci
 from regunits.serna.states import States, find_states, mixtures, obstacle, share_table
-from regunits.steps import Output
+from regunits.steps import LociFile, LocusSamplesFile, LocusSignalFile, Output, SamplesFile, Seed
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +26,10 @@ _ABOUT = ["chrom", "start", "end", "id", "gene_id", "gene_name"]
 
 def run(
     *,
-    loci: Annotated[Path, "Stitched loci, from `stitch_enhancers`"],
-    samples: Annotated[Path, "Its table of samples"],
-    signal: Annotated[Path, "Its array file of signals"],
-    covariates: Annotated[Path | None, "Table of sample, condition and covariates"] = None,
+    loci: LociFile,
+    samples: LocusSamplesFile,
+    signal: LocusSignalFile,
+    covariates: SamplesFile | None = None,
     sample_states: Annotated[Output, "Each sample's leading state, and the weight of every state"],
     condition_states: Annotated[Output, "The same for each condition, in order of time"],
     state_scan: Annotated[Output, "The evidence for each number of states"],
@@ -39,7 +38,7 @@ def run(
     correlation: Annotated[Output, "Correlations between samples, in the order of the tree"],
     tree: Annotated[Output, "Hierarchical clustering of the samples"],
     options: CellStates,
-    seed: Annotated[int, "Seed of the starts"] = 1,
+    seed: Seed = 1,
     threads: int = 1,
 ) -> None:
     stitched, table, values = read_loci(loci), read_table(samples), read_signal(signal)

@@ -19,7 +19,7 @@ from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_samples, read_table, write_table
 from regunits.options.dynamics import Significance
 from regunits.sample_names import condition_of
-from regunits.steps import Output
+from regunits.steps import CountTestsFile, ExpressionFile, Output, SamplesFile, SiteCountsFile
 
 log = logging.getLogger(__name__)
 
@@ -27,10 +27,10 @@ log = logging.getLogger(__name__)
 def run(
     *,
     motif_sites: Annotated[Path, "The motifs of every site, from enrich_motifs"],
-    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
-    count_tests: Annotated[Path, "The arrays from compare_counts"],
-    samples: Annotated[Path, "Table of sample and condition"],
-    expression: Annotated[Path | None, "Expression from transform_expression"] = None,
+    counts: SiteCountsFile,
+    count_tests: CountTestsFile,
+    samples: SamplesFile,
+    expression: ExpressionFile | None = None,
     genes: Annotated[Path | None, "Genes, for the symbols of the expression's rows"] = None,
     units: Annotated[Path | None, "Regulatory units, from link_genes"] = None,
     factors: Annotated[Output, "A row per comparison and family of motifs"],

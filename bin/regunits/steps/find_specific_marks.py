@@ -28,7 +28,7 @@ from regunits.io.regions import read_mask
 from regunits.io.tables import read_genome, read_samples, read_table, write_table
 from regunits.marks import ACTIVITY, CONTROL
 from regunits.options.csre import CsreContrast
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, BlacklistFile, GenomeFile, Output, SpikeInFile
 
 log = logging.getLogger(__name__)
 
@@ -44,13 +44,13 @@ Headers = dict[str, dict[str, Any]]  # by cell type
 
 def run(
     *,
-    genome: Annotated[Path, "Sequence names and lengths"],
+    genome: GenomeFile,
     calls: Annotated[dict[str, Path], "A cell type's calls, from binarise_marks"],
     max_cells: Annotated[int, "The most cell types that a specific mark may be in"],
     held_out: Annotated[list[str], "A mark that stays out of the matrix", OPTIONAL],
     leave_out: Annotated[list[str], "A sequence that not every cell type has data for", OPTIONAL],
-    blacklist: Annotated[Path | None, "Regions to leave out"] = None,
-    spike_in: Annotated[Path | None, "The table from measure_spike_in"] = None,
+    blacklist: BlacklistFile | None = None,
+    spike_in: SpikeInFile | None = None,
     spiked_mark: Annotated[str, "The mark that it was measured in"] = ACTIVITY,
     samples: Annotated[Path | None, "Table of sample and cell type, with --spike_in"] = None,
     note_copies: Annotated[bool, "Make a finding of differences in copy number"] = False,

@@ -16,7 +16,7 @@ from regunits.io.tables import read_samples, read_table, write_table
 from regunits.quality import tables
 from regunits.quality.doubts import note_doubts, note_gaps
 from regunits.quality.similarity import Signal, strong_windows
-from regunits.steps import Output
+from regunits.steps import Output, SamplesFile
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 def run(
     *,
     design: Annotated[Path, "Table of sample, condition, mark, library and control"],
-    covariates: Annotated[Path | None, "Table of sample, condition and covariates"] = None,
+    covariates: SamplesFile | None = None,
     assessments: Annotated[dict[str, Path], "A sample's assessment"],
     profiles: Annotated[dict[str, Path], "A sample's profiles"],
     libraries: Annotated[Output, "Reads kept and lost, per library"],

@@ -20,7 +20,7 @@ from regunits.offsets.calibration import calibrate_table, with_yardstick
 from regunits.offsets.gc import gc_of_ranges
 from regunits.options.enhancers import PromoterZone
 from regunits.quality.labels import note_swaps
-from regunits.steps import Output
+from regunits.steps import BlacklistFile, GcFile, GenesFile, Output
 
 log = logging.getLogger(__name__)
 
@@ -32,9 +32,9 @@ def run(
     table: Annotated[Path, "Raw counts, region × sample"],
     genome: Annotated[Path, "The sequences whose regions are kept"],
     samples: Annotated[Path, "Table of sample, condition, covariates and spike-in reads"],
-    blacklist: Annotated[Path | None, "Regions to leave out, as BED"] = None,
-    genes: Annotated[Path | None, "Gene annotation"] = None,
-    gc: Annotated[Path | None, "GC content, from measure_gc"] = None,
+    blacklist: BlacklistFile | None = None,
+    genes: GenesFile | None = None,
+    gc: GcFile | None = None,
     counts: Annotated[Output, "Sites × samples, with their offsets (.npz)"],
     zone: PromoterZone,
 ) -> None:

@@ -21,7 +21,17 @@ from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_genome, read_samples, read_table, write_table
 from regunits.io.tracks import read_track
 from regunits.options.targets import Contacts, Linking
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import (
+    OPTIONAL,
+    ChangedFile,
+    ExpressionFile,
+    GenesFile,
+    GenomeFile,
+    Output,
+    SamplesFile,
+    Seed,
+    SiteCountsFile,
+)
 from regunits.targets.changed import CHANGE_COLUMNS, Changed
 from regunits.targets.contacts import (
     PairContacts,
@@ -41,15 +51,15 @@ log = logging.getLogger(__name__)
 
 def run(
     *,
-    genome: Annotated[Path, "The study's sequences: name and length"],
-    samples: Annotated[Path, "Table: sample condition"],
-    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
+    genome: GenomeFile,
+    samples: SamplesFile,
+    counts: SiteCountsFile,
     mark: Annotated[str, "The mark that they count"] = marks.ACTIVITY,
     activity: Annotated[dict[str, list[Path]], "A sample's track of the activity mark", OPTIONAL],
     accessibility: Annotated[dict[str, list[Path]], "A sample's ATAC or DNase track", OPTIONAL],
-    changed: Annotated[Path | None, "The changed sites, from list_changes"] = None,
-    genes: Annotated[Path, "GTF, GFF3, genePred or BED, or what read_genes made of one"],
-    expression: Annotated[Path | None, "Expression from transform_expression"] = None,
+    changed: ChangedFile | None = None,
+    genes: GenesFile,
+    expression: ExpressionFile | None = None,
     tads: Annotated[Path | None, "Domains from find_tads"] = None,
     hic: Annotated[Path | None, "A contact map for all conditions"] = None,
     condition_maps: Annotated[dict[str, list[Path]], "A map of the condition NAME", OPTIONAL],
@@ -62,7 +72,7 @@ def run(
     candidates: Annotated[Output, "Every pair that was tested for a unit"],
     linking: Linking,
     contacts: Contacts,
-    seed: Annotated[int, "Seed of the null pairs"] = 1,
+    seed: Seed = 1,
 ) -> None:
     sequences, conditions = read_genome(genome), read_samples(samples)
     table, annotation = read_site_counts(counts), read_genes(genes).on(sequences)

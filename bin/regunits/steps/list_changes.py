@@ -15,17 +15,17 @@ from regunits.io.dynamics import read_count_tests
 from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_samples, read_table, write_table
 from regunits.options.dynamics import Significance
-from regunits.steps import Output
+from regunits.steps import ComparisonsFile, CountTestsFile, Output, SamplesFile, SiteCountsFile
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
-    samples: Annotated[Path, "Table of sample and condition"],
-    comparisons: Annotated[Path, "Table of the conditions that were to be compared"],
-    count_tests: Annotated[Path, "The arrays from compare_counts"],
+    counts: SiteCountsFile,
+    samples: SamplesFile,
+    comparisons: ComparisonsFile,
+    count_tests: CountTestsFile,
     dynamic_sites: Annotated[
         Path | None, "The sites of dynamic enhancers, from cluster_enhancers"
     ] = None,

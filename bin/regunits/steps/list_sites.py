@@ -21,14 +21,14 @@ from regunits.io.tables import read_genome, write_table
 from regunits.io.tracks import has_failed, read_track
 from regunits.marks import ACTIVITY, ATAC
 from regunits.options.enhancers import Candidates, PromoterZone
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, BlacklistFile, GenesFile, GenomeFile, Output
 
 _COLUMNS = ["chrom", "start", "end", "summit", "kind"]
 
 
 def run(
     *,
-    genome: Annotated[Path, "Sequence names and lengths"],
+    genome: GenomeFile,
     peaks: Annotated[list[Path], "A sample's enhancer peaks"],
     probability: Annotated[dict[str, Path], "A sample's probability track"],
     main_mark: Annotated[str, "The mark that is compared"] = ACTIVITY,
@@ -36,8 +36,8 @@ def run(
     controls: Annotated[dict[str, list[Path]], "The track of its control", OPTIONAL],
     accessibility: Annotated[dict[str, list[Path]], "A sample's ATAC or DNase track", OPTIONAL],
     h3k4me3: Annotated[dict[str, list[Path]], "A sample's H3K4me3 track", OPTIONAL],
-    genes: Annotated[Path | None, "From read_genes"] = None,
-    blacklist: Annotated[Path | None, "Regions to leave out, as BED"] = None,
+    genes: GenesFile | None = None,
+    blacklist: BlacklistFile | None = None,
     sites: Annotated[Output, "The sites: chrom start end summit kind"],
     options: Candidates,
     zone: PromoterZone,

@@ -14,12 +14,12 @@ from regunits.io.site_counts import read_spike_in
 from regunits.io.tables import read_genome, write_table
 from regunits.io.tracks import read_pooled
 from regunits.offsets.spike_in import full_heights, spike_in_amounts
-from regunits.steps import Output
+from regunits.steps import GenomeFile, Output
 
 
 def run(
     *,
-    genome: Annotated[Path, "The study's sequence names and lengths"],
+    genome: GenomeFile,
     spike_genome: Annotated[
         Path | None, "Those of the spike-in, unless --samples has its reads"
     ] = None,

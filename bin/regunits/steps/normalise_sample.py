@@ -12,14 +12,14 @@ from regunits.errors import InputError
 from regunits.io.marks import read_marks
 from regunits.io.models import read_model, write_normalised
 from regunits.io.tables import read_genome
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, GenomeFile, Output
 
 
 def run(
     *,
     tracks: Annotated[dict[str, list[Path]], "A mark's track; several are pooled"],
     controls: Annotated[dict[str, list[Path]], "The track of a mark's control", OPTIONAL],
-    genome: Annotated[Path, "Sequence names and lengths"],
+    genome: GenomeFile,
     model: Annotated[Path, "A model of the paper's recipe"],
     normalised: Annotated[Output, "The normalised tracks"],
 ) -> None:

@@ -9,16 +9,16 @@ from regunits.csre.shuffles import peak_overlap
 from regunits.io.regions import read_elements
 from regunits.io.tables import read_table, write_table
 from regunits.options.csre import CsreShuffles
-from regunits.steps import Output
+from regunits.steps import ElementsFile, Output, Seed, SpansFile, StatesFile
 
 
 def run(
     *,
-    elements: Annotated[Path, "Elements, from segment_genome"],
-    states: Annotated[Path, "States, from segment_genome"],
-    spans: Annotated[Path, "The segmented stretches, from segment_genome"],
+    elements: ElementsFile,
+    states: StatesFile,
+    spans: SpansFile,
     peaks: Annotated[Path, "Cell type-specific peaks, from find_specific_marks"],
-    seed: Annotated[int, "Seed of the shuffles"] = 1,
+    seed: Seed = 1,
     overlap: Annotated[Output, "Observed and expected overlaps"],
     options: CsreShuffles,
 ) -> None:

@@ -13,7 +13,7 @@ from regunits.io.links import read_best_links
 from regunits.io.site_counts import read_site_counts
 from regunits.io.tables import read_genome, read_table, write_table
 from regunits.io.variants import variant_blocks
-from regunits.steps import Output
+from regunits.steps import ChangedFile, CountTestsFile, GenomeFile, Output, SiteCountsFile
 from regunits.targets.variants import annotate, site_changes
 
 log = logging.getLogger(__name__)
@@ -22,11 +22,11 @@ log = logging.getLogger(__name__)
 def run(
     *,
     variants: Annotated[Path, "Variants as VCF or BED"],
-    genome: Annotated[Path, "The study's sequences: name and length"],
-    counts: Annotated[Path, "Sites × samples, from count_enhancers or import_counts"],
+    genome: GenomeFile,
+    counts: SiteCountsFile,
     enhancer_genes: Annotated[Path | None, "The sites' genes, from link_genes"] = None,
-    count_tests: Annotated[Path | None, "The arrays from compare_counts"] = None,
-    changed: Annotated[Path | None, "The changed sites, from list_changes"] = None,
+    count_tests: CountTestsFile | None = None,
+    changed: ChangedFile | None = None,
     placed: Annotated[Output, "A row for each variant in a site, and each gene of that site"],
 ) -> None:
     sequences, sites = read_genome(genome), read_site_counts(counts).sites

@@ -26,7 +26,7 @@ from regunits.io.tracks import write_track
 from regunits.marks import ACCESSIBILITY, PROMOTER
 from regunits.model import MAIN_MARKS, Model, model_marks, uses_genes
 from regunits.options.enhancers import Peaks, PromoterZone
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, BlacklistFile, GenomeFile, Output
 from regunits.track import Track
 
 log = logging.getLogger(__name__)
@@ -39,7 +39,7 @@ def run(
     sample: Annotated[str, "The sample's name"] = "sample",
     tracks: Annotated[dict[str, list[Path]], "A mark's track; several are pooled"],
     controls: Annotated[dict[str, list[Path]], "The track of a mark's control", OPTIONAL],
-    genome: Annotated[Path, "Sequence names and lengths"],
+    genome: GenomeFile,
     main_mark: Annotated[str, "The mark that shows activity, if not the first that can"] = "",
     model: Annotated[Path | None, "A model, in place of the bundled one for these marks"] = None,
     normalised: Annotated[Path | None, "From normalise_sample, if the model asks for it"] = None,
@@ -49,7 +49,7 @@ def run(
     peak_heights: Annotated[
         Path | None, "Table of sample and peak_height, in place of the library's own strong peaks"
     ] = None,
-    blacklist: Annotated[Path | None, "Regions to leave out, as BED"] = None,
+    blacklist: BlacklistFile | None = None,
     probability: Annotated[Output, "Probability per bin, as a track"],
     bigwig: Annotated[Output, "The same as bigWig"],
     peaks: Annotated[Output, "Peaks as BED"],

@@ -1,6 +1,5 @@
 """Relate cell type-specific elements to gene features, proximal genes, expression and gene sets."""
 
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -21,20 +20,31 @@ from regunits.io.regions import read_elements
 from regunits.io.tables import read_genome, read_samples, read_table, write_table
 from regunits.options.csre import CsreGenes
 from regunits.options.enrichment import GeneSets
-from regunits.steps import Output
+from regunits.steps import (
+    ElementsFile,
+    ExpressionFile,
+    GeneSetsFile,
+    GenesFile,
+    GenomeFile,
+    Output,
+    SamplesFile,
+    Seed,
+    SpansFile,
+    StatesFile,
+)
 
 
 def run(
     *,
-    elements: Annotated[Path, "Elements, from segment_genome"],
-    states: Annotated[Path, "States, from segment_genome"],
-    spans: Annotated[Path, "The segmented stretches, from segment_genome"],
-    genome: Annotated[Path, "Sequence names and lengths"],
-    samples: Annotated[Path, "Samples and their conditions"],
-    genes: Annotated[Path, "Gene annotation"],
-    expression: Annotated[Path | None, "Variance-stabilised expression, gene × sample"] = None,
-    gene_sets: Annotated[Path | None, "Gene sets as GMT"] = None,
-    seed: Annotated[int, "Seed of the random regions"] = 1,
+    elements: ElementsFile,
+    states: StatesFile,
+    spans: SpansFile,
+    genome: GenomeFile,
+    samples: SamplesFile,
+    genes: GenesFile,
+    expression: ExpressionFile | None = None,
+    gene_sets: GeneSetsFile | None = None,
+    seed: Seed = 1,
     features: Annotated[Output, "Each state's elements by genomic feature"],
     distances: Annotated[Output, "Distances from intergenic elements to the nearest TSS"],
     proximal: Annotated[Output, "Each state's proximal genes"],

@@ -15,7 +15,7 @@ from regunits.io.csre import read_fit, read_observations, write_fit
 from regunits.io.tables import read_samples, write_table
 from regunits.options.csre import CsreNaming
 from regunits.palette import condition_colours
-from regunits.steps import Output
+from regunits.steps import MatrixFile, Output, SamplesFile
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +25,9 @@ _DARKEST = 0.6  # what a cell type's last state loses of its colour, nearly
 
 def run(
     *,
-    matrix: Annotated[Path, "The specificity matrix, from find_specific_marks"],
+    matrix: MatrixFile,
     models: Annotated[list[Path], "A model from train_hmm, or from an earlier run"],
-    samples: Annotated[Path, "Samples and conditions, for the order and colours of cell types"],
+    samples: SamplesFile,
     elements: Annotated[Output, "The elements as BED, named and coloured by state"],
     states: Annotated[Output, "Each state's name, cell types and marks"],
     emissions: Annotated[Output, "State × cell-mark probabilities"],

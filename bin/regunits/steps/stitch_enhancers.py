@@ -35,7 +35,7 @@ from regunits.serna.ranking import rank_loci
 from regunits.serna.samples import choose_samples, condition_means, groups_of
 from regunits.serna.signal import ChromatinSignal, RnaSignal, Signal
 from regunits.serna.testable import testable_in_chromatin, testable_in_rna
-from regunits.steps import Output
+from regunits.steps import BlacklistFile, ExpressionFile, GenesFile, Output
 
 log = logging.getLogger(__name__)
 
@@ -55,9 +55,9 @@ def run(
     select: Annotated[bool, "Leave out the columns of --erna that --samples does not name"] = False,
     genome: Annotated[Path | None, "Sequence sizes, whose spelling the results follow"] = None,
     exclude_sequences: Annotated[str, "Sequences to leave out"] = Scope.exclude_sequences,
-    blacklist: Annotated[Path | None, "Regions to leave out, as BED"] = None,
-    genes: Annotated[Path | None, "Gene annotation"] = None,
-    expression: Annotated[Path | None, "Variance-stabilised gene × sample table"] = None,
+    blacklist: BlacklistFile | None = None,
+    genes: GenesFile | None = None,
+    expression: ExpressionFile | None = None,
     known: Annotated[Path | None, "Known super-enhancers, as BED"] = None,
     loci: Annotated[Output, "Every stitched locus, by rank"],
     bed: Annotated[Output, "The super-enhancers as BED"],

@@ -12,17 +12,24 @@ from regunits.io.genes import read_genes
 from regunits.io.markers import read_markers
 from regunits.io.tables import read_table, write_table
 from regunits.serna.genes import expression_in, find_markers, trace_markers
-from regunits.steps import Output
+from regunits.steps import (
+    ExpressionFile,
+    GenesFile,
+    LociFile,
+    LocusSamplesFile,
+    LocusSignalFile,
+    Output,
+)
 
 
 def run(
     *,
     marker_genes: Annotated[Path, "A gene on each line, perhaps with its group beside it"],
-    loci: Annotated[Path, "Stitched loci, from `stitch_enhancers`"],
-    samples: Annotated[Path, "Its table of samples"],
-    signal: Annotated[Path, "Its array file of signals"],
-    genes: Annotated[Path | None, "Gene annotation"] = None,
-    expression: Annotated[Path | None, "Variance-stabilised gene × sample table"] = None,
+    loci: LociFile,
+    samples: LocusSamplesFile,
+    signal: LocusSignalFile,
+    genes: GenesFile | None = None,
+    expression: ExpressionFile | None = None,
     markers: Annotated[Output, "A row per marker and sample"],
 ) -> None:
     table = read_table(samples)[["sample", "condition"]]

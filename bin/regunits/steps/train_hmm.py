@@ -2,7 +2,6 @@
 
 import logging
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -14,17 +13,17 @@ from regunits.csre.training import train
 from regunits.findings import note
 from regunits.io.csre import read_observations, write_fit
 from regunits.options.csre import CsreTraining
-from regunits.steps import Output
+from regunits.steps import MatrixFile, Output, Seed
 
 log = logging.getLogger(__name__)
 
 
 def run(
     *,
-    matrix: Annotated[Path, "The specificity matrix, from find_specific_marks"],
+    matrix: MatrixFile,
     states: Annotated[int, "Number of states; fewer are used if the data cannot hold them"] = 30,
     restart: Annotated[int, "Which random start to use; 0 is the entropy-based start"] = 0,
-    seed: Annotated[int, "Seed of the random starts"] = 1,
+    seed: Seed = 1,
     model: Annotated[Output, "The trained model"],
     options: CsreTraining,
     threads: int = 1,

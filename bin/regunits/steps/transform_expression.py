@@ -12,7 +12,7 @@ from regunits.io.genes import read_genes
 from regunits.io.matrix import read_matrix
 from regunits.io.tables import read_samples, read_table, write_table
 from regunits.options.expression import Expression
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, Output, SamplesFile
 from regunits.targets.expression import (
     GeneTable,
     check_values,
@@ -36,7 +36,7 @@ def run(
     table: Annotated[Path | None, "Gene × sample table"] = None,
     libraries: Annotated[dict[str, list[Path]], "Or: a sample's counts from count_rna", OPTIONAL],
     genes: Annotated[Path | None, "Genes, whose ids replace the table's"] = None,
-    samples: Annotated[Path | None, "Table: sample condition"] = None,
+    samples: SamplesFile | None = None,
     all_columns: Annotated[bool, "Keep columns that name no sample or condition"] = False,
     counts: Annotated[Output, "gene_id, then each sample's values before the transformation"],
     expression: Annotated[Output, "gene_id, then each sample's expression on a log2 scale"],

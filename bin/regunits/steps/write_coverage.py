@@ -21,7 +21,7 @@ from regunits.io.tracks import read_pooled, write_track
 from regunits.offsets.calibration import calibrate_peaks
 from regunits.offsets.coverage import normalised_coverage
 from regunits.quality.coverage import Coverage
-from regunits.steps import OPTIONAL, Output
+from regunits.steps import OPTIONAL, GenomeFile, Output, SamplesFile
 from regunits.track import Track
 
 _STEPS = 20  # per fragment
@@ -30,8 +30,8 @@ _Offsets = tuple[Design, np.ndarray, CountModel, np.ndarray]  # with each row's 
 
 def run(
     *,
-    genome: Annotated[Path, "Sequence names and lengths"],
-    samples: Annotated[Path, "Table of sample and condition"],
+    genome: GenomeFile,
+    samples: SamplesFile,
     mark: Annotated[str, "The mark"],
     tracks: Annotated[dict[str, list[Path]], "A sample's track of that mark"],
     counts: Annotated[Path | None, "Sites × samples, if this is the mark that was counted"] = None,
