@@ -92,6 +92,43 @@ def test_replicates_of_one_state_are_one_state():
     assert leading_loci(levels, found, 1.5).empty
 
 
+def weak_patterns(samples, seed):
+    """Levels of people who differ at a few loci each, and in a little that some of them share."""
+    rng = np.random.default_rng(seed)
+    noise = rng.normal(0, rng.lognormal(-1.2, 0.5, (70, 1)), (70, samples))
+    return 5 + noise + rng.normal(0, 0.15, (70, 2)) @ rng.normal(size=(2, samples))
+
+
+@pytest.mark.parametrize("samples", [6, 10])
+def test_weak_patterns_among_replicates_are_no_states(samples):
+    halves = design(np.arange(samples) * 2 // samples)
+    found = [find_states(weak_patterns(samples, seed), halves, QUICK, 1) for seed in range(20)]
+    assert sum(states.scan["supported"].sum() > 1 for states in found) >= 5
+    assert sum(states.shares.shape[1] > 1 for states in found) <= 2
+
+
+def test_clear_subgroups_of_one_condition_are_states():
+    levels, groups = planted_levels(3, 4)
+    state = find_states(levels, design(["tumour"] * 12), QUICK, 1).shares.argmax(axis=1)
+    assert list(pd.factorize(state)[0]) == list(groups)
+
+
+def test_one_odd_replicate_is_no_state():
+    levels, _ = planted_levels(3, 2)
+    found = find_states(levels[:, [0, 2, 4, 5]], design([0, 0, 1, 1]), QUICK, 1)
+    assert np.bincount(found.shares.argmax(axis=1)).min() > 1
+
+
+def test_the_subgroups_of_medulloblastoma_are_found_without_their_labels(data):
+    folder = data / "replicates/medulloblastoma"
+    levels = pd.read_csv(folder / "enhancers.H3K27ac.hg19.tsv.gz", sep="\t").iloc[:, 3:].to_numpy()
+    known = pd.read_csv(folder / "samples.tsv", sep="\t").iloc[:, 1]
+    found = find_states(levels - levels.min(), design(["tumour"] * 25), QUICK, 1)
+    agreement = pd.crosstab(found.shares.argmax(axis=1), known)
+    assert set(agreement.idxmax(axis=1)) == set(known)
+    assert agreement.max(axis=1).sum() >= 23
+
+
 @pytest.mark.parametrize(("asked", "given"), [(1, 1), (2, 2), (4, 4), (6, 6), (50, 6)])
 def test_asked_states_are_given_or_capped_with_the_reason(asked, given):
     levels, groups = planted_levels(3)

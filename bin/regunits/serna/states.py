@@ -12,7 +12,10 @@ from regunits.options.serna import CellStates
 from regunits.serna.nmf import factorise, regress
 from regunits.serna.state_number import SCAN_COLUMNS, scan_states
 
-# All chosen by judgement.
+# Of the error of one state, if states split replicates. It lies between what ten people's
+# lymphoblasts leave (0.8) and what the known subgroups of medulloblastomas do (0.55).
+MOST_ERROR = 2 / 3
+# The rest are chosen by judgement.
 MIN_SAMPLES = 3
 LOCI_PER_STATE = 2  # the fewest super-enhancers that a state needs
 SPARE_FACTORS = 3  # tried beyond --serna_states, in place of factors that lead nowhere
@@ -55,22 +58,40 @@ def find_states(
     loci, samples = levels.shape
     most = min(max(options.serna_max_states, options.serna_states or 0), loci // LOCI_PER_STATE)
     scan = scan_states(levels, design, min(most, samples), seed)
-    states, reason = _number(scan, options.serna_states, len(set(times)) < samples, levels.shape)
+    replicated = len(set(times)) < samples
+    states, reason = _number(scan, options.serna_states, replicated, levels.shape)
 
     def fit(factors: int) -> np.ndarray:
         return factorise(levels, factors, options.nmf_starts, seed, threads, progress).shares
 
     if options.serna_states:
-        shares = _exactly(states, fit, len(scan))
-    elif (shares := _leading(fit(states))).shape[1] < states:
-        reason = f"of the {states} factors that the data support, these lead in some sample"
-    purity = (shares + 1e-6) ** PURITY_POWER
-    purity /= purity.sum(axis=0)
-    fractions = _mix(levels, purity)
+        fractions, purity = _mixed(levels, _exactly(states, fit, len(scan)))
+    else:
+        for factors in range(states, 0 if replicated else 1, -1):
+            fractions, purity = _mixed(levels, _leading(fit(factors)))
+            if _stand_out(fractions.argmax(axis=1), times, scan["error_log"][factors - 1]):
+                break
+        if factors < states:
+            reason = "further states would only divide samples that are much alike"
+        elif fractions.shape[1] < states:
+            reason = f"of the {states} factors that the data support, these lead in some sample"
     order = _order_in_time(fractions, times)
     chosen = scan["states"] == len(order)
     scan = scan.assign(chosen=chosen, reason=np.where(chosen, reason, ""))
     return States(fractions[:, order], purity[:, order], scan)
+
+
+def _stand_out(state: np.ndarray, condition: np.ndarray, error: float) -> bool:
+    """Whether the samples' states are more than the differences that any replicates show.
+
+    Real replicates share weak patterns, from which some states can always be made. The sheet
+    vouches for states that keep replicates together. Others must each have several samples, and
+    leave little held-out `error`.
+    """
+    replicated = len(set(condition)) < len(condition)
+    split = pd.Series(state).groupby(condition).transform("nunique").to_numpy() > 1
+    alone = np.bincount(state)[state] == 1
+    return (replicated and not split.any()) or (error <= MOST_ERROR and not (split & alone).any())
 
 
 def _leading(shares: np.ndarray) -> np.ndarray:
@@ -86,15 +107,17 @@ def _exactly(states: int, fit: Callable[[int], np.ndarray], most: int) -> np.nda
     return next((shares for shares in leading if shares.shape[1] == states), plain)
 
 
-def _mix(levels: np.ndarray, purity: np.ndarray) -> np.ndarray:
-    """Each sample as a mixture of the states.
+def _mixed(levels: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample as a mixture of the states, and its weight in their profiles.
 
     A state's profile is the mean of its purest samples. Mixtures are fitted on the linear scale,
     on which cells add up: in logarithms, a fifth of foreign cells can outweigh all the rest.
     """
+    purity = (shares + 1e-6) ** PURITY_POWER
+    purity /= purity.sum(axis=0)
     linear = np.exp2(levels - levels.max(axis=1, keepdims=True))  # all loci count alike
     weights = regress(linear, (linear @ purity.astype(linear.dtype)).T.astype(np.float64)).T
-    return weights / weights.sum(axis=1, keepdims=True)
+    return weights / weights.sum(axis=1, keepdims=True), purity
 
 
 def _number(
