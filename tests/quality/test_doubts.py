@@ -13,7 +13,7 @@ from regunits.io.tables import read_table
 from regunits.io.tracks import write_track
 from regunits.options.counting import Quality
 from regunits.quality import labels as labelling
-from regunits.quality.labels import note_swaps
+from regunits.quality.labels import note_labels, stray
 from regunits.quality.similarity import linear, profile, strong_windows
 from regunits.steps import assess_sample, gather_quality
 from regunits.track import Track
@@ -68,10 +68,25 @@ def test_a_named_batch_is_no_swap():
 
 def test_the_finding_names_both_readings_of_two_against_two():
     with findings.collected() as found:
-        note_swaps(study(2)[[2, 1, 0, 3]], Design(["a1", "a2", "b1", "b2"], labels(2)))
+        note_labels([("x", study(2)[[2, 1, 0, 3]], Design(["a1", "a2", "b1", "b2"], labels(2)))])
     [(kind, subject, message)] = found
     assert (kind, subject) == ("swap", "a1, b1, a2, b2")
     assert "a1 and b1 (or else a2 and b2)" in message
+
+
+@pytest.mark.parametrize("replicates", [2, 3, 6])
+@pytest.mark.parametrize("donor", [0, 0.6])
+def test_one_wrong_label_is_found_and_nothing_else(replicates, donor):
+    def found(counts, conditions):
+        donors = {"donor": np.tile(np.arange(replicates), 2).astype(str)} if donor else {}
+        return stray(counts, Design(list(map(str, range(len(counts)))), conditions, donors))
+
+    counts = np.random.default_rng(2).poisson(study(replicates, donor))
+    assert found(counts, ["B", *labels(replicates)[1:]]) == (0, "A")
+    assert not found(counts, labels(replicates))
+    assert not found(study(replicates, donor, changed=0), ["B", *labels(replicates)[1:]])
+    counts[0] = counts[0] * np.random.default_rng(3).lognormal(0, 1, counts.shape[1])
+    assert not found(counts, labels(replicates))
 
 
 def test_few_splits_of_ten_people_look_swapped(data):
@@ -80,7 +95,7 @@ def test_few_splits_of_ten_people_look_swapped(data):
     profiles = np.array([profile(own, windows.any(axis=0)) for own in windows])
     counts = linear(profiles[:, strong_windows(profiles)])
     splits = (["AB"[i in second] for i in range(10)] for second in combinations(range(1, 10), 5))
-    assert not any(mislabelled(counts, split) for split in splits)
+    assert not note_labels(("", counts, Design(list("0123456789"), split)) for split in splits)
 
 
 def judged(folder, flaw):
@@ -116,6 +131,10 @@ def swap(counts, rng):
     counts[[1, 5]] = counts[[5, 1]]
 
 
+def wrong_label(counts, rng):
+    counts[1] = rng.binomial(counts[3:].sum(axis=0), 1 / 3)
+
+
 def shallow(counts, rng):
     counts[1] = rng.binomial(counts[1], 0.03)
 
@@ -137,11 +156,11 @@ def poor_agreement(counts, rng):
 
 
 @pytest.mark.parametrize(
-    "flaw", [clean, swap, shallow, duplicates, failed, incomplete, poor_agreement]
+    "flaw", [clean, swap, wrong_label, shallow, duplicates, failed, incomplete, poor_agreement]
 )
 def test_each_flaw_of_a_one_mark_study_gives_its_own_finding(tmp_path, flaw):
-    expected = {clean: [], swap: [("swap", "A2, B3")]}.get(flaw, [(flaw.__name__, "A2")])
-    assert judged(tmp_path, flaw) == expected
+    expected = {clean: [], swap: [("swap", "A2, B3")], wrong_label: [("swap", "A2")]}
+    assert judged(tmp_path, flaw) == expected.get(flaw, [(flaw.__name__, "A2")])
 
 
 def test_a_study_whose_libraries_all_failed_is_only_told_so(tmp_path):

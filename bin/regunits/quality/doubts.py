@@ -1,6 +1,5 @@
 """Findings that come from comparing the samples of a study."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import compress
 
@@ -11,7 +10,7 @@ from regunits.design import Design
 from regunits.errors import a_few
 from regunits.findings import note
 from regunits.quality.coverage import missing_share
-from regunits.quality.labels import mislabelled, note_swap
+from regunits.quality.labels import note_labels
 from regunits.quality.similarity import Signal, correlations, linear
 
 # These were chosen by judgement.
@@ -27,7 +26,7 @@ def note_doubts(samples: pd.DataFrame, signals: Iterable[Signal], design: Design
     shallow = _note_shallow(samples)
     usable = samples[(samples["verdict"] == "passed") & ~shallow]
     comparable = [_among(signal, usable) for signal in signals]
-    swapped = _note_swaps(comparable, design)
+    swapped = note_labels((m, linear(values), design.of(names)) for m, names, values in comparable)
     for signal in comparable:
         _note_disagreement(signal, design, swapped)
 
@@ -81,19 +80,6 @@ def _note_shallow(samples: pd.DataFrame) -> pd.Series:
 def _share_of_others(depths: pd.Series) -> list[float]:
     own = depths.to_numpy(float).clip(1)
     return [own[i] / np.median(np.delete(own, i)) if len(own) > 1 else 1 for i in range(len(own))]
-
-
-def _note_swaps(signals: Iterable[Signal], design: Design) -> set[str]:
-    """Returns the samples that are named. Marks that show the same swap share a finding."""
-    marks_of, pairs_of = defaultdict(list), {}
-    for mark, names, values in signals:
-        for swap in mislabelled(linear(values), design.of(names)):
-            suspects = frozenset(names[row] for pair in swap for row in pair)
-            marks_of[suspects].append(mark)
-            pairs_of[suspects] = [(names[i], names[j]) for i, j in swap]
-    for suspects, marks in marks_of.items():
-        note_swap(pairs_of[suspects], ", ".join(marks))
-    return set().union(*marks_of)
 
 
 def _note_disagreement(signal: Signal, design: Design, explained: set[str]) -> None:

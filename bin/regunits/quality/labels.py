@@ -1,10 +1,12 @@
-"""Whether two samples carry each other's labels.
+"""Whether two samples carry each other's labels, or one that of another condition.
 
-The samples are fitted by their conditions and covariates. Two are taken for swapped if exchanging
+The samples are fitted by their conditions and covariates. Labels are taken for wrong if changing
 them removes much more of the residual variation than one sample should have.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -24,15 +26,11 @@ Swap = list[tuple[int, int]]  # the pairs of rows that may be the two, the likel
 
 def mislabelled(counts: np.ndarray, design: Design) -> list[Swap]:
     """From samples × sites, each sample on any scale."""
-    counts = counts[:, counts.any(axis=0)]
-    if counts.shape[1] < _LEAST_SITES:
-        return []
-    matrix = np.hstack([design.members, design.covariate_matrix()])
-    residual = np.eye(len(matrix)) - matrix @ pseudo_inverse(matrix)
+    products, (_, residual) = _products(counts), _least_squares(design)
     freedom, differ = round(np.trace(residual)), ~(design.members @ design.members.T)
     # A sample that the fit follows wholly, as one without replicates, fits any label.
     checked = np.diag(residual) > 1e-6
-    products, swaps = _products(counts), []
+    swaps = []
     while checked.sum() > 1:
         gains = 2 * _contrasts(residual @ products) - _contrasts(residual) * _contrasts(products)
         gains = np.triu(gains * (differ & np.outer(checked, checked)))
@@ -43,29 +41,77 @@ def mislabelled(counts: np.ndarray, design: Design) -> list[Swap]:
         if not clear or len(set(pairs.flat)) > _MOST_SUSPECTS:
             break
         swaps.append([(i, j) for i, j in pairs.tolist()])
-        order = np.arange(len(matrix))
+        order = np.arange(len(counts))
         order[pairs[0]], checked[pairs[0]] = pairs[0, ::-1], False
         products = products[np.ix_(order, order)]
     return swaps
 
 
-def note_swaps(counts: np.ndarray, design: Design) -> None:
-    """Make a finding of each swap in a table of samples × sites."""
-    for swap in mislabelled(counts, design):
-        note_swap([(design.samples[i], design.samples[j]) for i, j in swap], "the counts")
+def stray(counts: np.ndarray, design: Design) -> tuple[int, str] | None:
+    """A row of samples × sites that belongs to another condition, and that condition.
+
+    It must leave two replicates behind, as one alone fits any label.
+    """
+    products, (coefficients, residual) = _products(counts), _least_squares(design)
+    levels, leverage = coefficients[: len(design.levels)], np.diag(residual)
+    own, crossed = np.diag(residual @ products @ residual), residual @ products @ levels.T
+    movable = (design.members @ design.members.sum(axis=0) > 2) & (leverage > 1e-6)
+    squares, lengths = _contrasts(levels @ products @ levels.T), _contrasts(levels @ levels.T)
+    gains = np.zeros(design.members.shape)
+    for i in np.flatnonzero(movable):
+        # Freeing the sample gains own ÷ leverage. Tying it to each condition costs some of that.
+        now = design.members[i].argmax()
+        weight = (1 + levels[:, i] - levels[now, i]) / leverage[i]
+        misfit = weight**2 * own[i] - 2 * weight * (crossed[i] - crossed[i, now]) + squares[now]
+        gains[i] = own[i] / leverage[i] - misfit / (weight**2 * leverage[i] + lengths[now])
+    variance = (np.sum(residual * products) - gains.max(initial=0)) / max(leverage.sum(), 1)
+    if gains.max(initial=0) <= max(_LEAST_GAIN * variance, 1e-6):
+        return None
+    row, level = np.unravel_index(gains.argmax(), gains.shape)
+    return int(row), design.levels[level]
 
 
-def note_swap(pairs: Sequence[tuple[str, str]], evidence: str) -> None:
-    """`pairs` are the names of a `Swap`, and `evidence` says what shows it."""
-    first, *others = (f"{a} and {b}" for a, b in pairs)
-    alternatives = f" (or else {', or '.join(others)})" if others else ""
-    note(
-        "swap",
-        ", ".join(dict.fromkeys(name for pair in pairs for name in pair)),
-        f"{first}{alternatives} seem to carry each other's labels, judged by {evidence}. "
-        "Comparisons with them will miss true changes. Check the sample sheet; if samples share "
-        "a donor or a batch, add that column.",
-    )
+def note_labels(tables: Iterable[tuple[str, np.ndarray, Design]]) -> set[str]:
+    """Make a finding of each wrong label, and return the samples that are named.
+
+    A table has a name, samples × sites and their design. Those that agree share a finding.
+    """
+    evidence: dict[frozenset[str], list[str]] = defaultdict(list)
+    claims = {}
+    for name, counts, design in tables:
+        for suspects, claim in _claims(counts, design):
+            evidence[frozenset(suspects)].append(name)
+            claims[frozenset(suspects)] = ", ".join(dict.fromkeys(suspects)), claim
+    for suspected, (subject, claim) in claims.items():
+        note(
+            "swap",
+            subject,
+            f"{claim}, judged by {', '.join(evidence[suspected])}. Comparisons will miss true "
+            "changes. Check the sheet; if samples share a donor or a batch, add that column.",
+        )
+    return set().union(*claims)
+
+
+def _claims(counts: np.ndarray, design: Design) -> Iterator[tuple[list[str], str]]:
+    """The samples under suspicion, and of what."""
+    counts = counts[:, counts.any(axis=0)]
+    if counts.shape[1] < _LEAST_SITES:
+        return
+    for swap in (swaps := mislabelled(counts, design)):
+        pairs = [(design.samples[i], design.samples[j]) for i, j in swap]
+        first, *others = (f"{a} and {b}" for a, b in pairs)
+        alternatives = f" (or else {', or '.join(others)})" if others else ""
+        yield list(chain(*pairs)), f"{first}{alternatives} seem to carry each other's labels"
+    if not swaps and (found := stray(counts, design)):
+        sample, given = design.samples[found[0]], design.conditions[found[0]]
+        yield [sample], f"{sample} is labelled {given}, but looks like {found[1]}"
+
+
+def _least_squares(design: Design) -> tuple[np.ndarray, np.ndarray]:
+    """The matrices that turn values per sample into coefficients, and into residuals."""
+    matrix = np.hstack([design.members, design.covariate_matrix()])
+    coefficients = pseudo_inverse(matrix)
+    return coefficients, np.eye(len(matrix)) - matrix @ coefficients
 
 
 def _products(counts: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from regunits.io.tracks import read_track
 from regunits.offsets.calibration import calibrate_table, with_yardstick
 from regunits.offsets.gc import gc_of_ranges
 from regunits.options.enhancers import PromoterZone
-from regunits.quality.labels import note_swaps
+from regunits.quality.labels import note_labels
 from regunits.steps import BlacklistFile, GcFile, GenesFile, Output
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def run(
     content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
     model = calibrate_table(values[regions.index].astype(np.float32), content, design)
     some = model.counts[:: len(sites) // _ENOUGH_SITES + 1]
-    note_swaps(some.T, design)
+    note_labels([("the counts", some.T, design)])
     units, spike_in = np.ones(len(design.samples)), read_spike_in(samples, design)
     model, libraries = with_yardstick(model, units, spike_in, design)
     write_site_counts(SiteCounts(sites, np.arange(len(sites)), model, design, libraries), counts)
