@@ -76,6 +76,12 @@ class Design:
         effects = (matrix - matrix.mean(axis=0)) @ pseudo_inverse(self.within_conditions()[0])
         return values - values @ effects.T.astype(values.dtype)
 
+    def least_squares(self) -> tuple[np.ndarray, np.ndarray]:
+        """The matrices that turn a value per sample into the levels' effects, and residuals."""
+        matrix = np.hstack([self.members, self.covariate_matrix()])
+        coefficients = pseudo_inverse(matrix)
+        return coefficients[: len(self.levels)], np.eye(len(matrix)) - matrix @ coefficients
+
     def can_tell(self, comparisons: Sequence[Comparison]) -> bool:
         """Whether each comparison can be told from the effects of the covariates."""
         within, means = self.within_conditions()

@@ -4,8 +4,9 @@ import pytest
 from scipy import stats
 
 from motif_dna import enhancers_of, random_motif, random_sequences, word_motif
-from regunits.design import Comparison
-from regunits.enrichment.factors import COLUMNS, activities, factor_table
+from regunits.design import Comparison, Design
+from regunits.enrichment.activity import activities, activity_table, with_replicates
+from regunits.enrichment.factors import COLUMNS, factor_table
 from regunits.enrichment.families import factors_of, families
 from regunits.enrichment.matched import UNCHANGED, MatchedTest
 from regunits.enrichment.members import factor_targets, with_members
@@ -49,9 +50,35 @@ def test_a_planted_family_leads_and_explains_its_echo(planted):
 
 def test_activity_follows_the_samples(planted):
     _, found, gained, table = planted
-    logs = pd.DataFrame(6 + np.outer(gained, [-1, 0, 1]), columns=["a", "b", "c"])
-    best = activities(found, table, logs).iloc[0]
+    activity = activities(found, 6 + np.outer(gained, [-1, 0, 1]))
+    best = activity_table(table, activity, ["a", "b", "c"]).iloc[0]
     assert best[["a", "b", "c"]].tolist() == pytest.approx([-1, 0, 1], abs=0.15)
+
+
+@pytest.mark.parametrize(
+    ("levels", "donors", "believed"),
+    [
+        ([0, 0.2, -0.2, 2, 1.8, 2.2], False, True),
+        ([0, 0.2, -0.2, 6, 0.1, -0.1], False, False),
+        ([-2, 0, 2, 0.1, 2, 3.9], False, False),
+        ([-2, 0, 2, 0.1, 2, 3.9], True, True),
+    ],
+)
+def test_a_factor_is_believed_only_if_the_replicates_bear_it_out(planted, levels, donors, believed):
+    _, found, gained, table = planted
+    activity = activities(found, 6 + np.outer(gained, levels))
+    covariates = {"donor": np.array(list("xyzxyz"))} if donors else {}
+    design = Design(list("012345"), list("AAABBB"), covariates)
+    row = with_replicates(table, activity, design, [Comparison("A", "B")]).iloc[0]
+    assert (row["family"], row["q_value"] <= 0.05) == ("JUNB", believed)
+    t_test = stats.ttest_rel if donors else stats.ttest_ind
+    assert row["replicate_p"] == pytest.approx(t_test(*activity[row.name].reshape(2, 3)).pvalue)
+
+
+def test_without_replicates_the_sites_decide(planted):
+    _, found, gained, table = planted
+    activity, design = activities(found, 6 + np.outer(gained, [0, 2])), Design([*"ab"], [*"AB"])
+    assert with_replicates(table, activity, design, [Comparison("A", "B")]).equals(table)
 
 
 def test_only_members_that_are_expressed_and_change_are_named(planted):
@@ -81,7 +108,7 @@ def test_too_few_sites_claim_nothing():
     table = factor_table(found, ["B_vs_A"], np.ones((1, 9)), np.ones((1, 9)))
     assert table.empty
     assert list(table) == COLUMNS
-    assert activities(found, table, pd.DataFrame({"a": np.ones(9)})).empty
+    assert activity_table(table, activities(found, np.ones((9, 1))), ["a"]).empty
 
 
 def test_overlapping_sites_are_tested_once():

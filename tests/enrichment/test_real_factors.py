@@ -45,7 +45,8 @@ def test_ap1_leads_in_stimulated_t_cells_though_most_sites_lack_their_dna(data, 
     with collected() as findings:
         best = gains(tmp_path, counts, fasta, sheet)
     assert (best["comparison"], best["family"]) == ("S_vs_U", "FOS/JUN/MAF")
-    assert best["q_value"] < 1e-6
+    assert best["p_value"] < 1e-9
+    assert best["q_value"] <= 0.05
     assert any("of 13,730 sites" in finding.message for finding in findings)
 
 

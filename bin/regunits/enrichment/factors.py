@@ -1,4 +1,4 @@
-"""Which families of motifs predict how sites change, and how active each is in each sample."""
+"""Which families of motifs predict how sites change."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from regunits.statistics import benjamini_hochberg
 
 COLUMNS = [
     *("comparison", "family", "motif", "factor", "effect", "p_value", "q_value"),
-    *("z", "motif_id", "sites", "expressed", "explained_by"),
+    *("z", "motif_id", "sites", "expressed", "explained_by", "replicate_p"),
 ]
 LEAST_SITES = 30  # for a regression with five covariates; chosen by judgement
 # Of counts between replicates: a biological CV of 0.3, as in the lymphoblasts of ten people. It
@@ -29,7 +29,7 @@ _NOTABLE = 0.1  # of its z, that a family must lose to another for that one to b
 def factor_table(
     found: MotifSites, comparisons: Sequence[str], log2_fold_change: np.ndarray, mean: np.ndarray
 ) -> pd.DataFrame:
-    """`COLUMNS`, best first, with the members' columns empty. Its index numbers the motif.
+    """`COLUMNS`, best first, with those of members and replicates empty. The index is the motif's.
 
     The arrays are comparison × site of `found`. `mean` is the normalised count in the two
     conditions.
@@ -37,7 +37,7 @@ def factor_table(
     if len(found.independent) < LEAST_SITES or not len(comparisons) or found.motifs.empty:
         return pd.DataFrame(columns=COLUMNS)
     regression, mean = MotifRegression(found), mean[:, found.independent]
-    change = _weighted(log2_fold_change[:, found.independent], mean)
+    change = weighted(log2_fold_change[:, found.independent], mean)
     (z, inflation), effect = regression.associations(change, mean), regression.effects(change)
     z[z * effect <= 0] = 0  # ranks and values disagree on the direction
     motifs = found.motifs.rename(columns={"id": "motif_id", "name": "motif"})
@@ -53,26 +53,10 @@ def factor_table(
     table = _with_significance(pd.concat(tables), z.size)
     table = _with_significance(_beyond_better_families(table, regression), z.size)
     table.loc[table["q_value"] <= FDR, "explained_by"] = ""
-    return table.assign(factor="", expressed="")[COLUMNS]
+    return table.assign(factor="", expressed="", replicate_p=np.nan)[COLUMNS]
 
 
-def activities(found: MotifSites, factors: pd.DataFrame, log2_counts: pd.DataFrame) -> pd.DataFrame:
-    """`family motif`, then each sample's effect against the mean sample.
-
-    `log2_counts` is sites of `found` × samples. A family is measured by its best motif.
-    """
-    best = factors.drop_duplicates("family")[["family", "motif"]]
-    effects = np.zeros((log2_counts.shape[1], 0))
-    if len(best):
-        logs = log2_counts.to_numpy(np.float32)[found.independent].T
-        level = logs.mean(axis=0)
-        effects = MotifRegression(found).effects(_weighted(logs - level, 2**level))[:, best.index]
-    return pd.concat(
-        [best.reset_index(drop=True), pd.DataFrame(effects.T, columns=log2_counts.columns)], axis=1
-    )
-
-
-def _weighted(change: np.ndarray, mean: np.ndarray) -> np.ndarray:
+def weighted(change: np.ndarray, mean: np.ndarray) -> np.ndarray:
     """Changes about their median, over their standard errors, with a mean weight of 1."""
     weight = np.sqrt(mean / (1 + _DISPERSION * mean))
     weight /= weight.mean(axis=-1, keepdims=True).clip(1e-9)

@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from regunits.design import Design, pseudo_inverse
+from regunits.design import Design
 from regunits.findings import note
 
 # Chosen on simulated swaps, and on splits of H3K27ac from ten people's lymphoblasts.
@@ -26,7 +26,7 @@ Swap = list[tuple[int, int]]  # the pairs of rows that may be the two, the likel
 
 def mislabelled(counts: np.ndarray, design: Design) -> list[Swap]:
     """From samples × sites, each sample on any scale."""
-    products, (_, residual) = _products(counts), _least_squares(design)
+    products, (_, residual) = _products(counts), design.least_squares()
     freedom, differ = round(np.trace(residual)), ~(design.members @ design.members.T)
     # A sample that the fit follows wholly, as one without replicates, fits any label.
     checked = np.diag(residual) > 1e-6
@@ -52,19 +52,19 @@ def stray(counts: np.ndarray, design: Design) -> tuple[int, str] | None:
 
     It must leave two replicates behind, as one alone fits any label.
     """
-    products, (coefficients, residual) = _products(counts), _least_squares(design)
-    levels, leverage = coefficients[: len(design.levels)], np.diag(residual)
+    products, (levels, residual) = _products(counts), design.least_squares()
+    free = np.diag(residual)  # 1 − leverage
     own, crossed = np.diag(residual @ products @ residual), residual @ products @ levels.T
-    movable = (design.members @ design.members.sum(axis=0) > 2) & (leverage > 1e-6)
+    movable = (design.members @ design.members.sum(axis=0) > 2) & (free > 1e-6)
     squares, lengths = _contrasts(levels @ products @ levels.T), _contrasts(levels @ levels.T)
     gains = np.zeros(design.members.shape)
     for i in np.flatnonzero(movable):
-        # Freeing the sample gains own ÷ leverage. Tying it to each condition costs some of that.
+        # Leaving the sample out gains own ÷ free. Putting it in a condition costs some of that.
         now = design.members[i].argmax()
-        weight = (1 + levels[:, i] - levels[now, i]) / leverage[i]
+        weight = (1 + levels[:, i] - levels[now, i]) / free[i]
         misfit = weight**2 * own[i] - 2 * weight * (crossed[i] - crossed[i, now]) + squares[now]
-        gains[i] = own[i] / leverage[i] - misfit / (weight**2 * leverage[i] + lengths[now])
-    variance = (np.sum(residual * products) - gains.max(initial=0)) / max(leverage.sum(), 1)
+        gains[i] = own[i] / free[i] - misfit / (weight**2 * free[i] + lengths[now])
+    variance = (np.sum(residual * products) - gains.max(initial=0)) / max(free.sum(), 1)
     if gains.max(initial=0) <= max(_LEAST_GAIN * variance, 1e-6):
         return None
     row, level = np.unravel_index(gains.argmax(), gains.shape)
@@ -105,13 +105,6 @@ def _claims(counts: np.ndarray, design: Design) -> Iterator[tuple[list[str], str
     if not swaps and (found := stray(counts, design)):
         sample, given = design.samples[found[0]], design.conditions[found[0]]
         yield [sample], f"{sample} is labelled {given}, but looks like {found[1]}"
-
-
-def _least_squares(design: Design) -> tuple[np.ndarray, np.ndarray]:
-    """The matrices that turn values per sample into coefficients, and into residuals."""
-    matrix = np.hstack([design.members, design.covariate_matrix()])
-    coefficients = pseudo_inverse(matrix)
-    return coefficients, np.eye(len(matrix)) - matrix @ coefficients
 
 
 def _products(counts: np.ndarray) -> np.ndarray:

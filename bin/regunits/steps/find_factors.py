@@ -7,8 +7,10 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 
+from regunits.dynamics.comparison import testable
 from regunits.enrichment import FDR
-from regunits.enrichment.factors import LEAST_SITES, activities, factor_table
+from regunits.enrichment.activity import activities, activity_table, with_replicates
+from regunits.enrichment.factors import LEAST_SITES, factor_table
 from regunits.enrichment.members import factor_targets, with_members
 from regunits.errors import a_few, counted
 from regunits.findings import note
@@ -40,28 +42,36 @@ def run(
 ) -> None:
     found, sites = read_motif_sites(motif_sites), read_site_counts(counts)
     pairs, tests = read_count_tests(count_tests)
-    rows, design, names = found.sites.index.to_numpy(), sites.design, [pair.name for pair in pairs]
+    rows, names = found.sites.index.to_numpy(), [pair.name for pair in pairs]
+    design, _, _ = testable(sites, pairs)
     normalised = sites.by_site.rows(rows).normalised()
     means = dict(zip(design.levels, design.means(normalised).T, strict=True))
     mean = np.array([(means[pair.first] + means[pair.second]) / 2 for pair in pairs])
     change = tests["log2_fold_change"][:, rows]
 
-    table = factor_table(found, names, change, mean)
+    by_sample = activities(found, design.adjusted(np.log2(normalised + 1)))
+    by_sites = factor_table(found, names, change, mean)
+    table = with_replicates(by_sites, by_sample, design, pairs)
     if expression:
         by_condition = _expression(expression, genes, read_samples(samples))
         table = with_members(table, found.motifs, pairs, by_condition)
-    logs = pd.DataFrame(design.adjusted(np.log2(normalised + 1)), columns=design.samples)
     differs = tests["q_value"][:, rows] <= significance.dynamic_fdr
     changes = dict(zip(names, change * differs, strict=True))
     links = read_table(units) if units else None
 
     write_table(table, factors)
-    write_table(activities(found, table, logs), activity, digits=4)
+    write_table(activity_table(table, by_sample, design.samples), activity, digits=4)
     write_table(factor_targets(table, found, sites.sites.iloc[rows], changes, links), targets)
     if len(found.independent) < LEAST_SITES:
         few = counted(len(found.independent), "site")
         note("sequence", "factors", f"Factors need {LEAST_SITES} sites with their DNA, not {few}.")
-    best = table["family"][table["q_value"] <= FDR].unique()
+    best, doubtful = (own["family"][own["q_value"] <= FDR].unique() for own in (table, by_sites))
+    if len(doubtful) and not len(best):
+        message = (
+            f"The motifs of {a_few(doubtful)} go with how these samples differ, but the replicates "
+            "are too few or too unlike to show that the conditions are the cause."
+        )
+        note("unconfirmed_factors", a_few(doubtful), message)
     log.info(f"Families of motifs that predict a change: {a_few(best) if len(best) else 'none'}.")
 
 
