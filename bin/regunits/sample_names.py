@@ -8,6 +8,8 @@ from functools import lru_cache
 from regunits.errors import InputError, a_few
 
 _ALIGNMENT_FILE = re.compile(r"\.(bam|cram|sam)$", re.IGNORECASE)
+# What HOMER's annotatePeaks.pl appends to the path of a tag directory.
+_TAG_DIRECTORY = re.compile(r"/? Tag Count in .*")
 _REPLICATE = re.compile(r"( (rna|seq|rnaseq|rep|replicate|r|\d+|[a-z]))+")
 # What aligners, filters and nf-core append to a library's name.
 _PROCESSING = re.compile(
@@ -61,7 +63,8 @@ def _in_other_style(column: str, samples: list[str]) -> list[str]:
 
 def _as_library(column: str, samples: list[str]) -> list[str]:
     """`WT_H3K27ac_REP1.mLb.clN.sorted.bam` is `WT_REP1`, and also `WT_1`, as `draft` calls it."""
-    library = _bare(library_name(_ALIGNMENT_FILE.sub("", column.rpartition("/")[2])))
+    name = _TAG_DIRECTORY.sub("", column).rpartition("/")[2]
+    library = _bare(library_name(_ALIGNMENT_FILE.sub("", name)))
     return [sample for sample in samples if library and _bare(sample) == library]
 
 
@@ -72,9 +75,9 @@ def _bare(name: str) -> str:
 
 def _in_file_name(column: str, samples: list[str]) -> list[str]:
     """featureCounts names columns by path: the longest sample in the last part that has one."""
-    if not _ALIGNMENT_FILE.search(column):
+    if not (_ALIGNMENT_FILE.search(column) or _TAG_DIRECTORY.search(column)):
         return []
-    for part in reversed(column.split("/")):
+    for part in reversed(_TAG_DIRECTORY.sub("", column).split("/")):
         inside = [sample for sample in samples if f" {_words(sample)} " in f" {_words(part)} "]
         if inside:
             longest = max(map(len, inside))

@@ -41,6 +41,14 @@ LAYOUTS = {
         "{chrom}\t{start}\t{end}\t{wt}.0\t{ko}.0",
         False,
     ),
+    "HOMER": (
+        "PeakID (cmd=annotatePeaks.pl p.bed mm10 -raw -d tags/WT_1/ KO_1_tags)\tChr\tStart\tEnd\t"
+        "Strand\tPeak Score\tEntrez ID\tGene Name\t"
+        "tags/WT_1/ Tag Count in given bp (90.0 Total, normalization factor = 1)\t"
+        "KO_1_tags Tag Count in given bp (80.0 Total, normalization factor = 1)",
+        "{id}\t{chrom}\t{first}\t{end}\t+\t0\t20674\tSox2\t{wt}.00\t{ko}.00",
+        True,
+    ),
     "ids": ("locus;WT_1;KO_1", "{chrom}:{start}-{end};{wt};{ko}", False),
 }
 # The same, and whether the rows have summits.
@@ -54,6 +62,12 @@ LISTS = {
     "MACS": (
         "# MACS\n\nchr\tstart\tend\tlength\tabs_summit\tpileup\tname",
         "{chrom}\t{first}\t{end}\t{length}\t{first}\t9.5\t{id}",
+        True,
+        True,
+    ),
+    "MACS through a spreadsheet": (
+        "chr\tstart\tend\tlength\tabs_summit\tname",
+        "{chrom}\t{first:,}\t{end:,}\t{length:,}\t{first:,}\t{id}",
         True,
         True,
     ),

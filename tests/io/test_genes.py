@@ -73,6 +73,7 @@ def bed12(gene, id, chrom, strand, exons, coding):
     return line(chrom, start, end, gene, 0, strand, *(coding or (end, end)), 0, len(exons), *blocks)
 
 
+BIOMART = "Gene stable ID,Gene start (bp),Gene end (bp),Chromosome/scaffold name,Strand,Gene name"
 FLAVOURS = [gtf, gff3, ref_gene, gene_pred, ref_flat, bed12]
 
 
@@ -176,6 +177,19 @@ def test_gtf_attributes(read, attributes, id, name):
     assert genes[["gene_id", "gene_name"]].to_numpy().tolist() == [[id, name]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"1"\t"x"\t"exon"\t99001\t1e+05\t"."\t"-"\t"."\t"gene_id \\"G\\"; gene_name \\"N\\""\n',
+        '"1"\t"x"\t"gene"\t"99001"\t"100000"\t"."\t"-"\t"."\t"ID=G;Name=N"\n',
+        '1\tx\texon\t99001.0\t100000.0\t.\t-\t.\tgene_id "G"; gene_name "N";\n',
+    ],
+)
+def test_features_as_r_and_pandas_write_them(read, text):
+    genes = read(text).genes[["gene_id", "gene_name", "chrom", "start", "tss"]]
+    assert genes.to_numpy().tolist() == [["G", "N", "1", 99_000, 99_999]]
+
+
 def test_an_id_that_begins_like_the_last_is_another(read):
     texts = [row("1", "exon", 0, 9, "+", f"transcript_id T; gene_id {id}") for id in ("G1", "G12")]
     assert read(*texts).genes["gene_id"].tolist() == ["G1", "G12"]
@@ -215,6 +229,12 @@ def test_gff3_families(read):
         ("chr1 10 20 A -", "A", 19),
         ("chrom,start,end,name,score,strand\nchr1,10,20,A,0,-1", "A", 19),
         ("1\t10\t20\tA\t0\t-\t10\t10\t0\t1\t10\t0", "A", 19),
+        ("seqnames,start,end,width,strand,gene_id\nchr1,11,20,10,+,A", "A", 10),
+        ("chr,start,end,id,biotype,source,strand\nchr1,10,20,A,lncRNA,x,-", "A", 19),
+        ("#name\tchrom\tstrand\ttxStart\ttxEnd\tname2\nNM_1\tchr1\t-\t10\t20\tA", "A", 19),
+        ("chr,start,end,strand,gene\nchr1,10,20,-,A", "A", 19),
+        (f"{BIOMART}\nENSG1,11,20,1,-1,A", "A", 19),
+        (f"{BIOMART}\nENSG1,11,20,1,1,", "ENSG1", 10),
     ],
 )
 def test_bed_of_any_width(read, text, id, tss):
@@ -226,6 +246,7 @@ def test_bed_of_any_width(read, text, id, tss):
     [
         ("", "no genes found"),
         ('1 x exon 1 9 . + . gene_id "G";', "tabs do not separate"),
+        ('585,NM_1,chr1,+,10,20,10,20,1,"10,","20,"', "genePred, but tabs"),
         (row("1", "exon", 0, 9, "+", 'gene_id "G";') + "1\tx\texon\t1", "line 2: expected nine"),
         (row("1", "exon", 50, 9, "-", 'gene_id "G";'), "line 1: .* lower position"),
         (row("1", "exon", 0, 9, "+", 'note "x";'), "with an id"),

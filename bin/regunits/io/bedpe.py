@@ -7,7 +7,8 @@ import pandas as pd
 
 from regunits.errors import InputError
 from regunits.genome import Genome
-from regunits.io.bed import parse_position, read_bed
+from regunits.io.bed import read_by_position
+from regunits.io.numbers import parse_position
 from regunits.io.tables import write_table
 
 _INTERACT_TRACK = (
@@ -18,7 +19,7 @@ _INTERACT_TRACK = (
 
 def read_bedpe(path: Path, genome: Genome | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The two anchors of each pair as `chrom start end`, in the genome's spelling if it has one."""
-    table = read_bed(path, columns=6)
+    table = read_by_position(path, columns=6)
     second = []
     for row in table.itertuples(index=False):
         try:

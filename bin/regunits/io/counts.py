@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from regunits.errors import InputError, a_few
-from regunits.io.bed import data_lines, read_bed
+from regunits.io.bed import read_by_position
 from regunits.io.matrix import read_matrix
 from regunits.io.numbers import MISSING
-from regunits.io.places import column, named_columns, places
+from regunits.io.places import column, named_columns, places, whole_numbers
+from regunits.io.text import data_lines
 from regunits.sample_names import match_samples
 from regunits.statistics import some_rows, whole_share
 
@@ -79,10 +80,10 @@ def read_sites(path: Path) -> pd.DataFrame:
         sites = places(*named, path)
         names, summit = column(named[0], _NAME), _stated_summits(named[0], sites)
     else:
-        bed = read_bed(path, columns=11)
+        bed = read_by_position(path, columns=11)
         sites, names = bed[["chrom", "start", "end"]], bed["name"]
         # narrowPeak's tenth column. BED12 has a number there too, but has more columns.
-        summit = sites["start"] + pd.to_numeric(bed["10"].where(bed["11"] == ""), errors="coerce")
+        summit = sites["start"] + whole_numbers(bed["10"]).where(bed["11"] == "")
     _check_widths(sites, path)
     inside = (summit >= sites["start"]) & (summit < sites["end"])
     summit = summit.where(inside, (sites["start"] + sites["end"]) // 2)
@@ -93,7 +94,7 @@ def _stated_summits(text: pd.DataFrame, sites: pd.DataFrame) -> pd.Series:
     """MACS's `abs_summit` counts from 1; `summit` or `peak` is a position or else an offset."""
     if (cells := column(text, "(abs.)?summit|peak")) is None:
         return pd.Series(np.nan, sites.index)
-    stated = pd.to_numeric(cells, errors="coerce") - str(cells.name).lower().startswith("abs")
+    stated = whole_numbers(cells) - str(cells.name).lower().startswith("abs")
     is_position = stated.between(sites["start"], sites["end"]).all()
     return stated if is_position else sites["start"] + stated
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from regunits.errors import InputError
-from regunits.io.bed import read_bed
+from regunits.io.bed import read_by_position
 from regunits.io.places import column, named_columns, places
 
 # Chosen by judgement: so many intervals of one width are bins, if narrow or if each has a score.
@@ -20,7 +20,7 @@ def read_domains(path: Path) -> pd.DataFrame:
         domains, more = places(*named, path), named[0]
         tags = column(more, "tag|name")
     else:
-        bed = read_bed(path, columns=3 + _EXTRA_COLUMNS)
+        bed = read_by_position(path, columns=3 + _EXTRA_COLUMNS)
         domains, more, tags = bed.iloc[:, :3], bed.iloc[:, 3:], bed["name"]
     _refuse_bins(domains, more, path)
     kept = (domains["end"] > domains["start"]) & (tags != "gap")

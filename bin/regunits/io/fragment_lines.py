@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regunits.alignments import FIRST_MATE, PAIRED, PROPER_PAIR, READ, REVERSE, SECOND_MATE
-from regunits.io.bed import parse_position
 from regunits.io.fields import NEWLINE, hashed_word, next_line, next_number, skip_blanks
+from regunits.io.numbers import parse_position
 from regunits.io.read_names import name_key
 from regunits.jit import kernel
 

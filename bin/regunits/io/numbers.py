@@ -4,8 +4,10 @@ import math
 import re
 
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "none", "-", "."])
+MAX_POSITION = 1 << 38
 
 _SPACES = " '’\u00a0\u202f"  # what else may stand between groups of three digits
+THOUSANDS = re.compile(rf"(?<=\d)[,{_SPACES}](?=\d{{3}}(?!\d))")  # their separator in a position
 
 
 def _spelling(decimal: str, group: str) -> re.Pattern[str]:
@@ -35,3 +37,15 @@ def parse_number(text: str, decimal: str) -> float:
         if math.isfinite(value):
             return value
     raise ValueError(text)
+
+
+def parse_position(text: str) -> int:
+    """Also as R (`1e+05`), pandas (`100000.0`) and genome browsers (`100,000`) write it."""
+    if text.isdecimal():
+        return int(text)
+    if re.fullmatch(rf"\d{{1,3}}({THOUSANDS.pattern}\d{{3}})+", text):
+        return int(THOUSANDS.sub("", text))
+    # Not 1.23E+08, which a spreadsheet has rounded, nor 100.000, which may mean either.
+    if re.fullmatch(r"\d+\.00?|\d(\.\d+)?e\+\d\d", text):
+        return int(float(text))
+    return int(text)

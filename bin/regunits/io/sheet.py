@@ -121,7 +121,8 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     """The header's line, the delimiter and the column names. Titles may stand above it."""
     delimiter = sniff(lines, lambda rows: any(map(_is_header, rows)))
     if not delimiter:
-        raise InputError(f"found no header. The first row should be {','.join(COLUMNS)}.", path)
+        wanted = f"The first row should be {','.join(COLUMNS)}."
+        raise InputError(f"found no header with `sample` and `condition`. {wanted}", path)
     rows = [split(line, delimiter) for line in lines]
     index = next(i for i, row in enumerate(rows) if _is_header(row))
     names = _column_names(rows[index])

@@ -15,6 +15,7 @@ from regunits.errors import InputError
 from regunits.io.workbook import is_workbook, workbook_lines
 
 MAX_LINE = 10_000_000  # characters; the header of FANTOM5's widest table has under a million
+_SHOWN = 20  # bytes before one that cannot be decoded
 csv.field_size_limit(2**31 - 1)  # lines are limited instead
 
 
@@ -24,8 +25,13 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     try:
         with xopen(path, "rb", threads=0) as stream:
             yield stream
-    except UnicodeDecodeError:
-        raise InputError("this is not UTF-8 text. Save it as 'CSV UTF-8'.", path) from None
+    except UnicodeDecodeError as error:
+        found = ascii(error.object[max(error.start - _SHOWN, 0) : error.end].decode("latin-1"))
+        raise InputError(
+            f"this is not UTF-8 text, at {found}. Save it as 'CSV UTF-8', or convert it, as with "
+            "`iconv -f cp1252 -t utf-8`.",
+            path,
+        ) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read: {error}", path) from None
 
@@ -52,3 +58,10 @@ def text_lines(path: Path) -> Iterator[str]:
                     f"a line has over {MAX_LINE:,} characters. Is this the right file?", path
                 )
             yield line
+
+
+def data_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Numbered lines, but for blank ones, comments and a genome browser's settings."""
+    for number, line in enumerate(text_lines(path), 1):
+        if line.strip('\t,;" \r\n') and not line.lstrip().startswith(("#", "track ", "browser ")):
+            yield number, line

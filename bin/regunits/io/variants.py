@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from regunits.errors import InputError
-from regunits.io.bed import MAX_POSITION, data_lines, parse_position, read_bed
+from regunits.io.bed import read_bed
 from regunits.io.delimiters import sniff, split
-from regunits.io.text import open_bytes, text_lines
+from regunits.io.numbers import MAX_POSITION, parse_position
+from regunits.io.text import data_lines, open_bytes, text_lines
 
 # Limits of time and memory. VCF is read in blocks, and BED whole.
 MAX_VCF_VARIANTS, MAX_BED_VARIANTS = 20_000_000, 2_000_000

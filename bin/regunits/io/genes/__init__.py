@@ -18,9 +18,13 @@ from regunits.io.workbook import is_workbook
 __all__ = ["read_genes", "save_genes"]
 
 _FIRST_LINES = 1000
-_FEATURE = re.compile(r"(?:[^\t]*\t){3}\d+\t\d+\t[^\t]*\t[-+.?]\t[.012]\t(.*)")
+_FEATURE = re.compile(r'(?:[^\t]*\t){3}(?:"?\d[^\t]*\t){2}[^\t]*\t"?[-+.?]"?\t"?[.012]"?\t(.*)')
 _GFF3_ATTRIBUTE = re.compile(r'[\s"]*[^\s=;"]+=')
 _GENE_PRED = re.compile(r'([^\t]*\t){2,3}"?[-+.]"?(\t"?\d[^\t]*){5}\t')
+_WITHOUT_TABS = {
+    "GTF or GFF3": re.compile(r'[ ,;"](exon|gene)([ ,;"]+\d+){2}[ ,;"]+\.'),
+    "genePred": re.compile(r'^([^\t ,;]+[ ,;]){2,3}"?[-+]([ ,;"]+\d+){6}'),
+}
 
 
 def read_genes(path: Path) -> Annotation:
@@ -37,8 +41,9 @@ def _reader_for(path: Path) -> Callable[[Path], Annotation]:
         return read_gff3 if any(map(_GFF3_ATTRIBUTE.match, attributes)) else read_gtf
     if any(map(_GENE_PRED.match, lines)):
         return read_gene_pred
-    if any(re.search(r"[ ,;](exon|gene)([ ,;]+\d+){2}[ ,;]+\.", line) for line in lines):
-        raise InputError("this looks like GTF or GFF3, but tabs do not separate its columns.", path)
+    for kind, pattern in _WITHOUT_TABS.items():
+        if any(map(pattern.search, lines)):
+            raise InputError(f"this looks like {kind}, but tabs do not separate its columns.", path)
     if any(re.search(r"\d\W+\d", line) for line in lines):
         return read_bed_genes
     raise InputError("no genes found. Give a GTF, GFF3, refGene/genePred or BED file.", path)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from regunits.annotation import CDS, EXON
 from regunits.errors import InputError
+from regunits.io.numbers import parse_position
 
 # GTF leaves the stop codon out of the CDS; the other formats do not.
 PART_KINDS = {"exon": EXON, "pseudogenic_exon": EXON, "CDS": CDS, "stop_codon": CDS}
@@ -19,8 +20,14 @@ def features(lines: Iterable[str], path: Path, first_line: int = 1) -> Iterator[
         if line[0] == "#":
             continue
         try:
-            chrom, source, type_, first, last, _, strand, _, attributes = line.split("\t", 8)
-            start, end = int(first) - 1, int(last)
+            fields = line.split("\t", 8)
+            if line[0] == '"':  # as R's write.table quotes them
+                fields = [field.replace('\\"', '"').strip('"\n') for field in fields]
+            chrom, source, type_, first, last, _, strand, _, attributes = fields
+            try:
+                start, end = int(first) - 1, int(last)
+            except ValueError:
+                start, end = parse_position(first) - 1, parse_position(last)
             if not -1 <= start <= end < _LIMIT:
                 raise ValueError(line)
         except ValueError:

@@ -7,6 +7,7 @@ from regunits.annotation import CDS, EXON, SPAN, Annotation
 from regunits.errors import InputError
 from regunits.io.bed import read_bed
 from regunits.io.genes.models import Models, Naming
+from regunits.io.numbers import parse_position
 from regunits.io.text import text_lines
 
 _STRANDS = ("+", "-", ".")
@@ -41,8 +42,9 @@ def _add_gene_pred(models: Models, fields: list[str]) -> None:
     exons = list(zip(_numbers(starts), _numbers(ends), strict=True))
     if len(exons) != int(count) or strand not in _STRANDS:
         raise ValueError(fields)
+    first, last, cds_first, cds_last = map(parse_position, (start, end, cds_start, cds_end))
     model = models.add(Naming(symbol or name, symbol), chrom, strand)
-    _add_parts(models, model, (int(start), int(end)), (int(cds_start), int(cds_end)), exons)
+    _add_parts(models, model, (first, last), (cds_first, cds_last), exons)
 
 
 def read_bed_genes(path: Path) -> Annotation:
