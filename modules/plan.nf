@@ -1,7 +1,7 @@
 include { CHECK_INPUTS } from './steps/check_inputs'
 include { LIST_FILES } from './steps/list_files'
 include { READ_HEADER } from './steps/read_header'
-include { headerOnly } from './bam'
+include { hasReadableHeader ; headerOnly } from './headers'
 include { homeFolder ; locate ; readJson ; requireLocale ; stored } from './files'
 include { prepared } from './jobs'
 include { relayLog } from './logs'
@@ -68,7 +68,7 @@ def listing(texts, library) {
     }
 }
 
-// Large files other than BAM have their headers read by jobs of their own, a few at a time.
+// Large files other than BAM and CRAM have their headers read by jobs of their own, a few at a time.
 def probes(listed) {
     def code = listed.find { path -> path.name == 'code.txt' }.text
     def large = readJson(listed.find { path -> path.name == 'files.json' }).findAll { name -> isProbed(locate(name)) }
@@ -81,18 +81,14 @@ def probes(listed) {
 }
 
 def isProbed(path) {
-    return !isBam(path) && path.exists() && path.size() > 1.MB.toBytes()
-}
-
-def isBam(path) {
-    return path.name.toLowerCase().endsWith('.bam')
+    return !hasReadableHeader(path) && path.exists() && path.size() > 1.MB.toBytes()
 }
 
 def check(texts, files, headers, library) {
     def present = texts.subMap(fileOptions()).findAll { _option, name -> locate(name).exists() }
     def located = files.collectEntries { name -> [name, locate(name)] }.findAll { _name, path -> path.exists() && !isProbed(path) }
     def copies = located.collectEntries { name, path ->
-        def header = isBam(path) ? headerOnly(path) : null
+        def header = hasReadableHeader(path) ? headerOnly(path) : null
         ['copy of ' + name, header ? stored(path.name, header) : path]
     }
     def call = [

@@ -1,6 +1,6 @@
 // Calls functions of the pipeline that a whole run here cannot reach. No process runs.
 
-include { headerOnly } from '../../modules/bam'
+include { headerOnly } from '../../modules/headers'
 include { place } from '../../modules/outdir'
 include { fitToBatch } from '../../modules/site'
 

@@ -1,4 +1,4 @@
-"""Settings for AWS Batch, modes of publishing and BAM headers, from one run of functions.nf."""
+"""Settings for AWS Batch, modes of publishing and file headers, from one run of functions.nf."""
 
 import json
 import os
@@ -13,6 +13,7 @@ from regunits.errors import InputError
 from regunits.io.headers import read_header
 
 MODES = ("copy", "copyNoFollow", "link", "symlink", "rellink", "move")
+CRAM_VERSIONS = ("2.1", "3.0", "3.1")
 CACHE = "/var/cache/regunits:/cache"
 SITE = {"region": "eu-west-2", "batch": {"cliPath": "/aws", "maxSpotAttempts": 0, "volumes": "/a"}}
 GIVEN = {"aws_region": "us-east-1", "aws_cli_path": "/mine", "aws_spot_attempts": "5"}
@@ -38,6 +39,11 @@ def folder(tmp_path_factory):
     lengths = list(range(1, len(names) + 1))
     how = {"reference_names": names, "reference_lengths": lengths}
     pysam.AlignmentFile(folder / "bams/scaffolds.bam", "wb", **how).close()
+    for version in CRAM_VERSIONS:
+        options = ("-O", f"cram,no_ref,version={version}", "-o", f"{folder}/bams/{version}.cram")
+        pysam.view(*options, str(DEMO / "stem_1.Input.bam"), catch_stdout=False)
+    (folder / "bams/cut.cram").write_bytes((folder / "bams/3.0.cram").read_bytes()[:-999])
+    (folder / "bams/bam.cram").write_bytes(whole)
     nextflow(folder, ROOT / "tests/pipeline/functions.nf")
     return folder
 
@@ -67,3 +73,12 @@ def test_a_bams_header_is_checked_without_its_reads(folder):
     with pytest.raises(InputError, match="truncated"):
         read_header(folder / "headers/cut.bam")
     assert not (folder / "headers/text.bam").exists()
+
+
+def test_a_crams_header_is_checked_without_its_reads(folder):
+    for name in (f"{version}.cram" for version in CRAM_VERSIONS):
+        assert read_header(folder / "headers" / name) == read_header(folder / "bams" / name)
+        assert (folder / "headers" / name).stat().st_size < 1 << 14
+    with pytest.raises(InputError, match="truncated"):
+        read_header(folder / "headers/cut.cram")
+    assert not (folder / "headers/bam.cram").exists()
