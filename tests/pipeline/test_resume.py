@@ -67,7 +67,7 @@ def test_a_killed_task_is_retried_once_and_neither_vanishes_nor_costs_results(
     project, small, tmp_path
 ):
     config = """process {
-        withName: COUNT_READS { beforeScript = { task.memory > 4.GB ? '' : 'exit 137' } }
+        withName: COUNT_READS { beforeScript = { task.memory > 2.GB ? '' : 'exit 137' } }
         withName: PREDICT_ENHANCERS { beforeScript = 'exit 1' ; errorStrategy = 'ignore' }
     }"""
     run(small[0], tmp_path / "results")
