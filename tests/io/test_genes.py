@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 
 import pytest
@@ -8,7 +9,7 @@ from damage import survives_damage
 from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.io.genes import gtf as gtf_reader
-from regunits.io.genes import read_genes, save_genes
+from regunits.io.genes import read_genes, read_genes_once, save_genes
 
 
 def invented(seed, count=12):
@@ -256,6 +257,14 @@ def test_bed_of_any_width(read, text, id, tss):
 def test_refusals_name_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_a_file_is_parsed_again_only_once_it_is_edited(tmp_path):
+    (path := tmp_path / "genes").write_text("1\t10\t20\tA\n")
+    os.utime(path, (0, 0))
+    assert read_genes_once(path) is read_genes_once(path)
+    path.write_text("1\t10\t20\tB\n")
+    assert read_genes_once(path).genes["gene_id"].tolist() == ["B"]
 
 
 def test_a_cut_gzip_file_is_refused(tmp_path):

@@ -1,8 +1,6 @@
 """Checks `--gtf` against the study, and plans its reading."""
 
 import logging
-from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regunits.plan.study import Study
@@ -33,16 +31,9 @@ def annotation_of(study: Study) -> "Annotation | None":
     """All the genes of `--gtf`, with the file's own sequence names. None without the option."""
     if "gtf" not in study.staged:
         return None
-    path = study.staged["gtf"]
-    return _read(path, path.stat().st_mtime_ns)
+    from regunits.io.genes import read_genes_once
 
-
-@lru_cache(maxsize=1)
-def _read(path: Path, modified: int) -> "Annotation":
-    """`modified` only keys the cache, so that an edited file is read again."""
-    from regunits.io.genes import read_genes
-
-    return read_genes(path)
+    return read_genes_once(study.staged["gtf"])
 
 
 def _check_sequences(annotation: "Annotation", study: Study) -> None:

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from regunits.io.genes.ucsc import read_bed_genes, read_gene_pred
 from regunits.io.text import text_lines
 from regunits.io.workbook import is_workbook
 
-__all__ = ["read_genes", "save_genes"]
+__all__ = ["read_genes", "read_genes_once", "save_genes"]
 
 _FIRST_LINES = 1000
 _FEATURE = re.compile(r'(?:[^\t]*\t){3}(?:"?\d[^\t]*\t){2}[^\t]*\t"?[-+.?]"?\t"?[.012]"?\t(.*)')
@@ -32,6 +33,17 @@ def read_genes(path: Path) -> Annotation:
     if zipfile.is_zipfile(path) and not is_workbook(path):
         return load_genes(path)
     return _reader_for(path)(path)
+
+
+def read_genes_once(path: Path) -> Annotation:
+    """`read_genes`, remembered: the checks and the step that share a process share the work."""
+    return _remembered(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _remembered(path: Path, modified: int) -> Annotation:
+    """`modified` only keys the cache, so that an edited file is read again."""
+    return read_genes(path)
 
 
 def _reader_for(path: Path) -> Callable[[Path], Annotation]:
