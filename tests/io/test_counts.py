@@ -49,6 +49,7 @@ LAYOUTS = {
         "{id}\t{chrom}\t{first}\t{end}\t+\t0\t20674\tSox2\t{wt}.00\t{ko}.00",
         True,
     ),
+    "with a margin": (",id,chr,start,end,WT_1,KO_1", ",{id},{chrom},{start},{end},{wt},{ko}", True),
     "ids": ("locus;WT_1;KO_1", "{chrom}:{start}-{end};{wt};{ko}", False),
 }
 # The same, and whether the rows have summits.

@@ -233,6 +233,7 @@ def test_gff3_families(read):
         ("seqnames,start,end,width,strand,gene_id\nchr1,11,20,10,+,A", "A", 10),
         ("chr,start,end,id,biotype,source,strand\nchr1,10,20,A,lncRNA,x,-", "A", 19),
         ("#name\tchrom\tstrand\ttxStart\ttxEnd\tname2\nNM_1\tchr1\t-\t10\t20\tA", "A", 19),
+        *((f"1,10,20,A,0,{strand}", "A", 19) for strand in ("-1.0", "−", "Minus")),
         ("chr,start,end,strand,gene\nchr1,10,20,-,A", "A", 19),
         (f"{BIOMART}\nENSG1,11,20,1,-1,A", "A", 19),
         (f"{BIOMART}\nENSG1,11,20,1,1,", "ENSG1", 10),

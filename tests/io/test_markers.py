@@ -17,3 +17,8 @@ from regunits.io.markers import read_markers
 def test_a_table_of_markers_gives_genes_and_groups(tmp_path, text):
     (tmp_path / "a").write_text(text)
     assert read_markers(tmp_path / "a").to_numpy().tolist() == [["SOX2", "0"], ["PAX6", "1"]]
+
+
+def test_genes_may_be_row_names(tmp_path):
+    (tmp_path / "a").write_text("p_val avg_log2FC pct.1\nSOX2 0 1.5 0.9\n".replace(" ", "\t"))
+    assert read_markers(tmp_path / "a").to_numpy().tolist() == [["SOX2", ""]]

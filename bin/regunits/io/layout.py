@@ -94,6 +94,8 @@ def learn_layout(path: Path) -> Layout:
     body = [row for (number, _), row in zip(head, rows, strict=True) if number >= start]
     numeric = [i for i, name in enumerate(names) if (name or i) and _is_sample(name, body, i)]
     text = sorted({0, *(i for i, name in enumerate(names) if name)} - set(numeric))
+    if len(text) > 1 and not names[0] and not any(row[0] for row in body):
+        text = text[1:]  # a spreadsheet's margin
     if not text:
         text, numeric = [0], numeric[1:]  # ids that are numbers
     _check_samples([names[i] for i in numeric], path, header[0])

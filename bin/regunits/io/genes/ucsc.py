@@ -11,6 +11,10 @@ from regunits.io.numbers import parse_position
 from regunits.io.text import text_lines
 
 _STRANDS = ("+", "-", ".")
+_SPELLED = {  # by BioMart, NCBI, pandas and word processors
+    "+": re.compile(r"\+?1(\.0)?|plus|forward", re.IGNORECASE),
+    "-": re.compile(r"[-−–](1(\.0)?)?|minus|reverse", re.IGNORECASE),
+}
 
 
 def read_gene_pred(path: Path) -> Annotation:
@@ -65,7 +69,7 @@ def read_bed_genes(path: Path) -> Annotation:
 def _add_bed(models: Models, chrom: str, span: tuple[int, int], more: list[str]) -> None:
     name, score, strand, thick_start, thick_end, _, count, sizes, offsets = more
     # Lists of genes that were put together by hand often have the strand a column or two early.
-    strand = {"1": "+", "-1": "-"}.get(strand, strand)
+    strand = next((sign for sign, words in _SPELLED.items() if words.fullmatch(strand)), strand)
     strand = next((field for field in (strand, score, name) if field in ("+", "-")), ".")
     name = name if name not in ("", *_STRANDS) else f"{chrom}:{span[0]}-{span[1]}"
     coding, exons = (0, 0), []
