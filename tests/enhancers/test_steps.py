@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from enhancer_cases import bins_to_nearest, landscape, planted_bins, simulated
+from regunits import findings
 from regunits.cli.step import run_step
 from regunits.enhancers.levels import library_levels
 from regunits.errors import InputError
@@ -143,6 +144,14 @@ def test_only_the_lent_mark_of_a_lender_counts(predict, tmp_path):
     (tmp_path / "quality").write_text(json.dumps({"failed": {"H3K4me1": "no enrichment"}}))
     assert len(read_bed(predict(f"--lent_quality=H3K4me3={tmp_path}/quality") / "peaks")) > 100
     assert read_bed(predict(f"--lent_quality=H3K4me1={tmp_path}/quality") / "peaks").empty
+
+
+@pytest.mark.parametrize(("option", "noted"), [("quality", 0), ("lent_quality=H3K4me1", 1)])
+def test_only_a_lender_s_failure_is_a_new_finding(predict, tmp_path, option, noted):
+    (tmp_path / "quality").write_text(json.dumps({"failed": {"H3K4me1": "no enrichment"}}))
+    with findings.collected() as found:
+        predict(f"--{option}={tmp_path}/quality")
+    assert [finding.kind for finding in found] == ["failed"] * noted
 
 
 def test_a_peak_height_from_outside_shows_a_global_loss(predict, tmp_path):

@@ -25,6 +25,7 @@ _FINDINGS = {
     "failed": ("failed", "Check the file, or accept it with --min_enriched_share 0."),
     "swapped": ("swapped_marks", "Check the sample sheet, or accept it with --trust_marks."),
 }
+_OUTCOME = "The sample is left out of all calls and comparisons that depend on this."
 
 
 def run(
@@ -54,8 +55,7 @@ def run(
     failed = {mark: found.reason for mark, found in judgements.items() if found.unusable}
     for verdict, (kind, remedy) in _FINDINGS.items():
         if reasons := [found.reason for found in judgements.values() if found.verdict == verdict]:
-            message = f"{sample}: {'; '.join(reasons)}. Calls that need it are left out. {remedy}"
-            note(kind, sample, message)
+            note(kind, sample, f"{sample}: {'; '.join(reasons)}. {_OUTCOME} {remedy}")
 
     about_control = {pool: _describe(pool, library, inside) for pool, library in shared.items()}
     summary = {

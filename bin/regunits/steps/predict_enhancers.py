@@ -1,7 +1,7 @@
 """Predict one sample's enhancers: a probability per 100 bp, peaks, and clusters of peaks."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -69,8 +69,7 @@ def run(
 
     scored: Iterable[Scored] = ()
     if failure := "; ".join(failed[mark] for mark in forests.marks if mark in failed):
-        message = f"{sample} did not pass QC, so it gets no enhancers and is in no comparison."
-        note("failed", sample, message)
+        _tell_of_failure(sample, [mark for mark in forests.marks if mark in failed], lent_quality)
     else:
         promoters = None
         if genes and uses_genes(forests.marks):
@@ -107,6 +106,15 @@ def run(
         where = "promoters and --blacklist" if blacklist else "promoters"
         question = f"Is {forests.main_mark} enriched away from {where}?"
         note("no_peaks", sample, f"{sample}: no enhancer peaks. {question}")
+
+
+def _tell_of_failure(sample: str, marks: list[str], lent: Container[str]) -> None:
+    """A failure of the sample's own is already a finding, of `assess_sample`."""
+    outcome = f"{sample} gets no enhancers and is in no comparison"
+    if all(mark in lent for mark in marks):
+        note("failed", sample, f"{outcome}, as the {marks[0]} that it borrows did not pass QC.")
+    else:
+        log.info(f"{outcome}, as it did not pass QC.")
 
 
 def _model(path: Path | None, marks: Iterable[str], main_mark: str) -> Model:
