@@ -15,7 +15,17 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
 from regunits.report.blocks import short
-from regunits.report.figures import GREY, INK, Axis, Figure, Heat, Marks, Panel, boxes
+from regunits.report.figures import (
+    GREY,
+    INK,
+    LONGEST_LABEL,
+    Axis,
+    Figure,
+    Heat,
+    Marks,
+    Panel,
+    boxes,
+)
 
 # What would differ from run to run, by format.
 _NO_DATES: dict[str, dict[str, None]] = {
@@ -77,7 +87,7 @@ def _panel(ax: Axes, panel: Panel, width: float, height: float) -> None:
     ax.set(title=panel.title, xlabel=panel.x.title, ylabel=panel.y.title)
     ax.set(xlim=panel.x.limits, ylim=panel.y.limits)
     if panel.x.ticks is not None:
-        ticks, labels = _thinned(panel.x, width, 26)
+        ticks, labels = _thinned(panel.x, width, LONGEST_LABEL)
         crowded = len(labels) * max(map(len, labels), default=0) * _LETTER_WIDTH > width
         turned: dict[str, Any] = {"rotation": 50, "ha": "right", "rotation_mode": "anchor"}
         ax.set_xticks(ticks, labels, fontsize=8, **turned if crowded else {})

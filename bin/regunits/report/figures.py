@@ -1,7 +1,9 @@
 """Figures as data. `drawing` makes files of them, and the page's scripts draw them too."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from os.path import commonprefix
 from typing import Literal
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike
 INK, GREY, PALE = "#22303c", "#8a949e", "#d5dade"
 RISING = ("#ffffff", "#c6dbef", "#6baed6", "#2171b5", "#08306b")  # ColorBrewer's Blues
 DIVERGING = ("#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b")  # and its RdBu
+LONGEST_LABEL = 26  # letters under an axis
 
 Card = Literal["", "site", "gene", "factor", "place"]  # a view of the page about one thing
 Texts = Sequence[str] | np.ndarray
@@ -28,14 +31,23 @@ class Axis:
     @classmethod
     def columns(cls, labels: Iterable[object], title: str = "") -> "Axis":
         """The places 0, 1, … from the left."""
-        names = list(map(str, labels))
+        names = _told_apart(labels)
         return cls(title, (-0.5, len(names) - 0.5), list(range(len(names))), names)
 
     @classmethod
     def rows(cls, labels: Iterable[object], title: str = "") -> "Axis":
         """The places 0, 1, … from the top."""
-        names = list(map(str, labels))
+        names = _told_apart(labels)
         return cls(title, (len(names) - 0.5, -0.5), list(range(len(names))), names)
+
+
+def _told_apart(labels: Iterable[object]) -> list[str]:
+    """Names that are too long lose the first words that all share, and not those that differ."""
+    names = list(map(str, labels))
+    shared = re.match(r".*[._-]", commonprefix(names))  # noqa: RUF071, as these are no paths
+    if not shared or len(set(names)) < 2 or max(map(len, names)) <= LONGEST_LABEL:
+        return names
+    return [f"…{name[shared.end() :]}" for name in names]
 
 
 HIDDEN = Axis(ticks=[])

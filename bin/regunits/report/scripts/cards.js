@@ -39,6 +39,7 @@ function siteCard(id) {
     .sort((a, b) => asked(b) - asked(a))
     .slice(0, MOST_LINKS);
   const geneIds = chiefOf(links).map((own) => own.gene_id);
+  const shown = { marked: [site], marking: "this site", links, geneIds };
   const title = `${capitalised(study.signal)} by sample`;
   return {
     title: `${KINDS[site.kind]} ${id}`,
@@ -51,7 +52,7 @@ function siteCard(id) {
       study.comparisons.length && changeOf(site),
     ],
     blocks: [
-      locusBlock(around(site, chiefOf(links)), { marked: [site], links, geneIds }),
+      locusBlock(around(site, chiefOf(links)), shown),
       closeUpBlock(site),
       samplesBlock("activity", title, "Normalised count", data.activityOf(site), true),
       study.closeUps &&
@@ -76,14 +77,19 @@ function geneCard(id) {
   const all = linksOf({ gene }, Infinity);
   const links = all.filter((own, i) => i < MOST_LINKS || own.evidence);
   const expression = data.expressionOf(gene.gene_id);
-  const shown = { marked: chiefOf(links).map(({ site }) => site), links, geneIds: [gene.gene_id] };
+  const shown = {
+    marked: chiefOf(links).map(({ site }) => site),
+    marking: "the gene's likeliest sites, and the changed ones among its candidates",
+    links,
+    geneIds: [gene.gene_id],
+  };
   const likely = all.filter((own) => own.probability > LIKELY).length;
   return {
     title: `Gene ${gene.gene_name}`,
     facts: [
       gene.gene_id !== gene.gene_name && gene.gene_id,
       placeLink(gene),
-      data.tables.has("links") && `likely regulated by ${counted(likely, study.noun)}`,
+      data.tables.has("links") && `${counted(likely, "site")} with a likely link to it`,
     ],
     blocks: [
       locusBlock(around(gene, chiefOf(links)), shown),
@@ -102,6 +108,7 @@ function placeCard(id) {
   const links = linksOf({ place }, MOST_ARCS).filter((own) => own.probability > LIKELY);
   const shown = {
     marked: missing > 0 ? [place] : [],
+    marking: "the place that was sought",
     links,
     geneIds: links.map((own) => own.gene_id),
   };

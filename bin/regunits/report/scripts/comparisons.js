@@ -5,7 +5,7 @@ import { element, menu, note } from "report/dom.js";
 import { figureBlock } from "report/figure.js";
 import { number } from "report/format.js";
 import { GREY } from "report/plotting.js";
-import { colours, column, explained, meansOf, most, range, sites, study } from "report/study.js";
+import { colours, column, endsOf, explained, meansOf, range, sites, study } from "report/study.js";
 import { tableBlock } from "report/table.js";
 
 const UNCHANGED = "#b9c1c9";
@@ -13,8 +13,11 @@ const MOST_UNTHINNED = 2000; // points
 const GRID = 90; // cells along each axis, of which each keeps one point of a colour
 const LEAST_Q = 1e-290;
 
+const minusLog10 = (q) => -Math.log10(Math.max(q, LEAST_Q));
+const isSignificant = (q) => q <= study.fdr;
+
 /** 1 for a significant gain, −1 for a loss, and otherwise 0. */
-const sideOf = ({ change, q }, row) => (q[row] <= study.fdr ? Math.sign(change[row]) : 0);
+const sideOf = ({ change, q }, row) => (isSignificant(q[row]) ? Math.sign(change[row]) : 0);
 
 function tally(comparison) {
   const sides = [0, 0, 0];
@@ -43,43 +46,44 @@ export function comparisonBlocks() {
         `${study.testsSource} has them all.`,
       ),
   );
-  return [heading, volcano(comparison), maPlot(comparison), all.length > 1 && table(comparison)];
+  // The table of sites already has a lone comparison's changes, but not its near misses.
+  const listed = all.length > 1 || !column(sites, "q_value");
+  return [heading, volcano(comparison), maPlot(comparison), listed && table(comparison)];
 }
 
 function volcano(comparison) {
-  const y = comparison.q.map((q) => -Math.log10(Math.max(q, LEAST_Q)));
-  const layers = points(comparison, comparison.change, y);
-  const panel = { layers, x: { title: "log2 fold change" }, y: { title: "−log10 q" } };
-  return scatterBlock(
-    "volcano",
-    "Volcano plot",
-    comparison,
-    panel,
-    "The higher, the surer its change.",
-  );
+  return scatterBlock(comparison, {
+    name: "volcano",
+    title: "Volcano plot",
+    x: { title: "log2 fold change", values: comparison.change },
+    y: { title: "−log10 q", values: comparison.q.map(minusLog10) },
+    level: minusLog10(study.fdr),
+    hint: "The further above the line, the surer its change.",
+  });
 }
 
 function maPlot(comparison) {
   const [first, second] = [meansOf(comparison.first), meansOf(comparison.second)];
-  const x = first.map((value, row) => Math.log2((value + second[row]) / 2 + 1));
-  const ends = [-most(x.map((value) => -value)), most(x)];
-  const level = { kind: "line", x: ends, y: [0, 0], colour: GREY, size: 1 };
-  const layers = [...points(comparison, x, comparison.change), level];
-  const panel = { layers, x: { title: "log2 mean count" }, y: { title: "log2 fold change" } };
-  return scatterBlock(
-    "ma_plot",
-    "MA plot",
-    comparison,
-    panel,
-    "Unchanged sites should lie along the line.",
-  );
+  const strength = first.map((value, row) => Math.log2((value + second[row]) / 2 + 1));
+  return scatterBlock(comparison, {
+    name: "ma_plot",
+    title: "MA plot",
+    x: { title: "log2 mean count", values: strength },
+    y: { title: "log2 fold change", values: comparison.change },
+    level: 0,
+    hint: "Unchanged sites should lie along the line.",
+  });
 }
 
-function scatterBlock(name, title, { first, second }, panel, hint) {
+/** A point for each site, and a line across them at `level`. */
+function scatterBlock(comparison, { name, title, x, y, level, hint }) {
+  const line = { kind: "line", x: endsOf(x.values), y: [level, level], colour: GREY, size: 1 };
+  const panels = [{ layers: [...points(comparison, x.values, y.values), line], x, y }];
+  const { first, second } = comparison;
   const legend = [first, second].map((own) => [`more in ${own}`, colours.get(own)]);
   const thinned = sites.n > MOST_UNTHINNED ? " Points that others would cover are left out." : "";
   const reading = `A point is a site, coloured at q ≤ ${study.fdr}; a click opens it. ${hint}${thinned}`;
-  return figureBlock({ name, title, reading, legend, panels: [panel], height: 380 });
+  return figureBlock({ name, title, reading, legend, panels, height: 380 });
 }
 
 function points(comparison, x, y) {
@@ -111,7 +115,7 @@ function points(comparison, x, y) {
 
 /** The cell of the grid in which a row's value lies. */
 function cellsOf(values) {
-  const [low, high] = [-most(values.map((value) => -value)), most(values)];
+  const [low, high] = endsOf(values);
   return (row) => Math.round((GRID * (values[row] - low)) / (high - low || 1));
 }
 
@@ -137,10 +141,11 @@ function table({ name, first, second, change, q }) {
     value: 0,
   });
   const menus = [
-    [significant, { label: "Any q" }],
+    q.some(isSignificant) && [significant, { label: "Any q" }],
     [{ label: "Up or down" }, direction("Up", ">"), direction("Down", "≤")],
-  ];
-  const order = range(sites.n).sort((a, b) => q[a] - q[b]);
+  ].filter(Boolean);
+  const size = (row) => Math.abs(change[row]);
+  const order = range(sites.n).sort((a, b) => q[a] - q[b] || size(b) - size(a));
   const title = `${second} against ${first}`;
   return tableBlock({ name, title, columns, menus, order, n: sites.n, source: study.testsSource });
 }

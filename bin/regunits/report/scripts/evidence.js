@@ -6,9 +6,17 @@ import { PALE } from "report/plotting.js";
 import * as data from "report/study.js";
 import { tableBlock } from "report/table.js";
 
-const { study, colours, explained, mean, most, range } = data;
+const { study, colours, endsOf, explained, mean, most, range } = data;
 const [FEWEST_PLOTS, MOST_PLOTS] = [3, 6];
 const LEAST_PAIRED = 3; // samples with both measures; with fewer, conditions are drawn
+const LEAST_LOG_SPAN = 2; // of an axis: fourfold
+
+/** Wide enough that noise does not fill the axis, and pass for a change. */
+function logLimits(values) {
+  const [low, high] = endsOf(values);
+  const reach = 0.58 * Math.max(high - low, LEAST_LOG_SPAN);
+  return [(low + high) / 2 - reach, (low + high) / 2 + reach];
+}
 
 /** A point for each sample, above its condition. */
 export function samplesBlock(name, title, unit, samples, fromZero) {
@@ -23,14 +31,12 @@ export function samplesBlock(name, title, unit, samples, fromZero) {
       { kind: "points", x, y, names, colour: colours.get(conditions[i]), size: 10 },
     ];
   });
-  const top = most(
-    samples.map(({ value }) => value),
-    1,
-  );
+  const values = samples.map(({ value }) => value);
+  const top = most(values, 1);
   const panel = {
     layers,
     x: { limits: [-0.5, groups.length - 0.5], ticks: range(groups.length), labels: conditions },
-    y: { title: unit, limits: fromZero ? [-0.04 * top, 1.08 * top] : null },
+    y: { title: unit, limits: fromZero ? [-0.04 * top, 1.08 * top] : logLimits(values) },
   };
   const reading = "A point is a sample, and a line is its condition's mean.";
   return figureBlock({ name, title, reading, panels: [panel], height: 260 });
@@ -81,7 +87,10 @@ function scatterPlot({ site, gene_id, gene_name, correlation }) {
     colour: points.map(({ condition }) => colours.get(condition)),
   };
   const r = Number.isFinite(correlation) ? `, r = ${correlation.toFixed(2)}` : "";
-  const axes = { x: { title: `log2 ${study.signal}` }, y: { title: "log2 expression" } };
+  const axes = {
+    x: { title: `log2 ${study.signal}`, limits: logLimits(layer.x) },
+    y: { title: "log2 expression", limits: logLimits(layer.y) },
+  };
   return [{ layers: [layer], ...axes, title: `${site.id} → ${gene_name}${r}` }];
 }
 

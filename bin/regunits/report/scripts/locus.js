@@ -79,8 +79,8 @@ function roundedUp(value) {
   return value > 0 ? Math.ceil(value / unit) * unit : 1;
 }
 
-/** `marked` are sites to highlight, `links` arcs to draw, and `geneIds` genes to set off. */
-export function locusBlock(window, { marked = [], links = [], geneIds = [] }) {
+/** `marked` are what to highlight, as `marking` says; `links` are arcs, `geneIds` genes to set off. */
+export function locusBlock(window, { marked, marking, links, geneIds }) {
   const stack = new Stack(window);
   const remarks = sites ? addSites(stack, marked) : [];
   const inView = (position) => window.start <= position && position <= window.end;
@@ -92,8 +92,9 @@ export function locusBlock(window, { marked = [], links = [], geneIds = [] }) {
   if (study.genes) addGenes(stack, new Set(geneIds));
   for (const table of study.tables.filter((own) => own.track)) addIntervals(stack, table);
   const reading = [
-    sites && `A bar is a tested site, as high as its mean normalised ${study.signal} count.`,
+    sites && `A bar is a tested site, as high as its mean normalised ${study.signal}.`,
     arcs.length && "An arc is a link to a gene, black if it is more likely true than false.",
+    sites && marked.length && `Yellow marks ${marking}.`,
     ...remarks,
   ];
   const about = { name: "locus", title: placeText(window), wide: true };

@@ -5,7 +5,8 @@ import { number, short } from "report/format.js";
 export const [INK, GREY, PALE] = ["#22303c", "#8a949e", "#d5dade"];
 const NARROW = 560; // pixels, as are the rest
 const LEAST_PANEL = 230;
-const [LABEL_HEIGHT, LETTER_WIDTH] = [14, 7];
+const [LABEL_HEIGHT, SLANTED_LABEL, LETTER_WIDTH, COLOUR_BAR] = [14, 19, 7, 80];
+const LONGEST_LABEL = 26; // letters under an axis
 const MARGIN = { l: 48, r: 14, t: 12, b: 42 };
 const TITLE_HEIGHT = 22;
 
@@ -73,11 +74,19 @@ function cellOf(i, { columns, rows, width, height }, { l, r, t, b }, panel) {
   };
 }
 
+const widthOf = (labels = []) => LETTER_WIDTH * Math.max(0, ...labels.map((own) => own.length));
+
 function addPanel(layout, panel, suffix, cell, fixed) {
-  const [x, y] = [axisOf(panel.x, cell.x, 24), axisOf(panel.y, cell.y, cell.letters)];
+  const y = axisOf(panel.y, cell.y, cell.letters);
+  // The rows' labels and a colour bar take their room from the columns.
+  const hasBar = panel.layers.some(({ kind }) => kind === "heat");
+  const taken = Math.max(widthOf(y.ticktext) - MARGIN.l, 0) + hasBar * COLOUR_BAR;
+  const size = Math.max(cell.x.size - taken, LABEL_HEIGHT);
+  const x = axisOf(panel.x, { ...cell.x, size }, LONGEST_LABEL);
   if (x.ticktext) {
-    const longest = Math.max(0, ...x.ticktext.map((text) => text.length));
-    x.tickangle = x.ticktext.length * longest * LETTER_WIDTH > 0.6 * cell.x.size ? -50 : 0;
+    const room = size / x.ticktext.length;
+    x.tickangle = widthOf(x.ticktext) < 0.8 * room ? 0 : room < SLANTED_LABEL ? -90 : -50;
+    x.ticklabeloverflow = "allow"; // so that the margin grows, and the first label is not dropped
   }
   layout[`xaxis${suffix}`] = { ...x, anchor: `y${suffix}`, fixedrange: Boolean(fixed) };
   layout[`yaxis${suffix}`] = { ...y, anchor: `x${suffix}`, fixedrange: Boolean(fixed) };

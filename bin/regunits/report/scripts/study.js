@@ -9,6 +9,7 @@ export const sites = tables.get("sites");
 
 export const range = (n) => Array.from({ length: n }, (_, i) => i);
 export const most = (values, least = -Infinity) => values.reduce((a, b) => (b > a ? b : a), least);
+export const endsOf = (values) => [-most(values.map((value) => -value)), most(values)];
 export const mean = (values) => values.reduce((a, b) => a + b, 0) / values.length;
 
 /** A function that calls `make` only the first time. */

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from regunits.plan.dynamics import ALL_SITES
 from regunits.report import charts
@@ -17,6 +18,11 @@ _MOST_PANELS = 8  # comparisons in a saved figure
 _UNCHANGED = "#b9c1c9"
 
 
+def site_names(sites: pd.DataFrame) -> np.ndarray:
+    genes = sites["gene_name"]
+    return (sites["id"] + (" near " + genes).where(genes != "", "")).to_numpy()
+
+
 def heatmap(results: Results) -> Figure:
     changed = results.sites.dropna(subset="q_value")
     changed = changed.iloc[_by_profile(changed, list(results.mean_columns.values()))]
@@ -26,9 +32,8 @@ def heatmap(results: Results) -> Figure:
     mean = counts.mean(axis=1, keepdims=True)
     folds = np.log2(np.maximum(counts, mean / 16) / np.where(mean > 0, mean, np.nan))
     ids, samples = shown["id"].to_numpy(), list(results.counts)
-    names = shown["id"] + (" near " + shown["gene_name"]).where(shown["gene_name"] != "", "")
     scale = "log2 fold over the row's mean"
-    heat = Heat(folds, scale, names.to_numpy(), samples, (-2, 2), DIVERGING, "site", ids)
+    heat = Heat(folds, scale, site_names(shown), samples, (-2, 2), DIVERGING, "site", ids)
 
     rows = pd.Series(np.arange(len(shown))).groupby(shown["cluster"].to_numpy(), sort=False)
     large = rows.agg(["min", "mean", "max"])[rows.size() >= len(shown) * _LEAST_LABELLED]
@@ -65,28 +70,30 @@ def _by_profile(changed: pd.DataFrame, means: list[str]) -> np.ndarray:
 def scatter_plots(results: Results) -> Iterator[Figure]:
     """Volcano and MA plots, to be saved. The page draws its own, of the comparison chosen."""
     (pairs, tests), sites = results.tests, results[ALL_SITES]
-    volcanoes, ma_plots = [], []
+    volcanoes, ma_plots, fdr = [], [], results.options["dynamic_fdr"]
     for number, pair in enumerate(pairs[:_MOST_PANELS]):
         change, q = (tests[name][number] for name in ("log2_fold_change", "q_value"))
         mean = sites[[results.mean_columns[name] for name in pair]].to_numpy(float).mean(axis=1)
-        side = np.sign(np.nan_to_num(change)) * (q <= results.options["dynamic_fdr"])
+        side = np.sign(np.nan_to_num(change)) * (q <= fdr)
         colours = {0: _UNCHANGED, -1: results.colours[pair.first], 1: results.colours[pair.second]}
         title = f"{short(pair.second, 16)} vs {short(pair.first, 16)}"
         title += f"\n{(side > 0).sum():,} up, {(side < 0).sum():,} down"
         by_change, by_mean = Axis("log2 fold change"), Axis("log2 mean")
-        points = _points(change, charts.minus_log10(q), side, colours)
-        volcanoes.append(Panel(points, by_change, Axis("−log10 q"), title))
-        strength = np.log2(mean + 1)
-        level = Marks("line", [strength.min(), strength.max()], [0, 0], INK, size=0.8)
-        points = _points(strength, change, side, colours)
-        ma_plots.append(Panel([*points, level], by_mean, by_change, title))
+        layers = _layers(change, charts.minus_log10(q), charts.minus_log10(fdr), side, colours)
+        volcanoes.append(Panel(layers, by_change, Axis("−log10 q"), title))
+        layers = _layers(np.log2(mean + 1), change, 0, side, colours)
+        ma_plots.append(Panel(layers, by_mean, by_change, title))
     for name, panels in {"volcanoes": volcanoes, "ma_plots": ma_plots}.items():
         yield Figure(name, "", "", panels, wide=len(panels) > 1)
 
 
-def _points(x: np.ndarray, y: np.ndarray, side: np.ndarray, colours: dict[int, str]) -> list[Marks]:
+def _layers(
+    x: np.ndarray, y: np.ndarray, level: ArrayLike, side: np.ndarray, colours: dict[int, str]
+) -> list[Marks]:
+    """The points, and a line across them at `level`."""
     layers = []
     for sign, colour in colours.items():
         own = side == sign
         layers.append(Marks("points", x[own], y[own], colour, size=3 if len(x) > 1000 else 6))
-    return layers
+    ends = np.nanmin(x, initial=np.inf), np.nanmax(x, initial=-np.inf)
+    return [*layers, Marks("line", *segments(*ends, level, level), INK, size=0.8)]
