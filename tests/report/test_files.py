@@ -9,14 +9,17 @@ import pybigtools
 import pytest
 
 from regunits.cli.main import main
+from regunits.design import Comparison
 from regunits.findings import Finding
 from regunits.io.coverage import read_window
 from regunits.io.tables import read_table
+from regunits.plan.dynamics import NORMALISATION
 from regunits.plan.enrichment import FACTOR_ACTIVITY, FACTORS
 from regunits.report import problems
 from regunits.report.blocks import Table
+from regunits.report.figures import Axis
 from regunits.report.results import Results
-from regunits.report.sections import factors
+from regunits.report.sections import factors, genes, quality, states
 from regunits.report.summary import closing_lines, verdict
 
 
@@ -73,6 +76,38 @@ def test_a_shift_comes_first_and_many_findings_are_folded(demo_results):
 def test_only_harmless_findings_allow_a_negative(kind, claimed):
     results = Results({}, findings=[Finding(kind, "", "")])
     assert (results.negative("None.", "changes") == "None.") is claimed
+
+
+@pytest.mark.parametrize(("spike_in", "doubtful"), [(np.nan, True), (900, False)])
+def test_a_shift_that_a_spike_in_measured_hides_nothing(spike_in, doubtful):
+    results = Results({}, findings=[Finding("global_shift", "b_vs_a", "Lower.")])
+    results.tests = [Comparison("a", "b")], {}
+    results._tables = {NORMALISATION: pd.DataFrame({"spike_in": [spike_in]})}
+    assert results.doubtful is doubtful
+
+
+def test_promoters_and_slight_changes_come_last_among_the_genes_to_test():
+    likely = pd.DataFrame({"gene_name": [*"PSEPL"], "log2_fold_change": [3, 0.2, -1.5, 2, 1]})
+    first = genes._worth_testing(likely, at_promoter=likely.index == 0)
+    assert list(first["gene_name"]) == [*"EPLS"]
+
+
+def test_a_state_is_named_only_after_conditions_that_mostly_belong_to_it():
+    members = pd.Series({("a", 1): 1.0, ("b", 1): 0.5, ("b", 2): 0.5, ("", 2): 1.0})
+    assert [states._name(f"state_{n}", members) for n in (1, 2)] == ["State 1 (a)", "State 2"]
+
+
+def test_long_labels_lose_only_what_they_share():
+    long = [f"ontCAGE.THP1_{drug}_24h_woPAP.rep1" for drug in ("DMSO", "DOX")]
+    assert Axis.columns(long).labels == ["…DMSO_24h_woPAP.rep1", "…DOX_24h_woPAP.rep1"]
+    for names in (["day_1", "day_2"], long[:1], [*long, "other"]):
+        assert Axis.rows(names).labels == names
+
+
+def test_samples_of_a_table_are_compared_by_its_well_counted_sites():
+    deep = pd.DataFrame({"a": np.arange(100), "b": np.arange(100)})
+    assert list(quality._well_counted(deep).index) == list(range(25, 100))
+    assert list(quality._well_counted(deep / 10).index) == list(range(90, 100))
 
 
 def test_a_factor_is_named_only_if_significant_and_singled_out():

@@ -1,6 +1,7 @@
 """The report of studies that are unlike the demo."""
 
 from dataclasses import replace
+from itertools import pairwise
 from unittest.mock import patch
 from xml.etree import ElementTree
 
@@ -67,6 +68,9 @@ def test_a_table_of_counts_with_a_global_shift(tmp_path, open_report):
     assert "changed active sites" in first_screen
     assert "Without --gtf, enhancers cannot be told from promoters" in first_screen
     assert "H3K27ac" not in first_screen + summary_of(outdir)
+    tests = read_table(outdir / "serna/comparisons.tsv").query("q_value <= 0.05")
+    up, down = ((tests["log2_fold_change"] * sign > 0).sum() for sign in (1, -1))
+    assert f"The comparison finds {up} up and {down} down in b against a." in first_screen
     methods = report.go(view="methods")
     assert "scaled by the spike-in" in methods
     assert "adjusted for donor" in methods
@@ -90,6 +94,22 @@ def test_no_negative_is_claimed_after_a_swap(tmp_path, swapped):
     assert 'class="verdict good"' not in page  # no reads were judged
 
 
+def test_a_null_study_shows_its_near_misses_and_many_samples_fit_a_phone(tmp_path, open_report):
+    names = [f"a_long_name_of_condition_{n}" for n in range(8)]
+    options = counts_study(tmp_path, names, changed=0) | {"contrasts": "_vs_".join(names[1::-1])}
+    report = open_report(analyse(options, tmp_path / "out", analyses="crup"), width=390)
+    report.go(view="enhancers")
+    q = [float(text) for text in report.column(options["contrasts"], "q")]
+    assert q == sorted(q)
+    assert q[0] > 0.05
+    assert report.plot("volcano").evaluate("p => p.layout.yaxis.range[1]") > -np.log10(0.05)
+    report.go(view="quality")
+    ticks = report.plot("sample_correlation").locator(".xtick text").all()
+    boxes = [tick.bounding_box() for tick in ticks]
+    assert len(boxes) > 4
+    assert all(a["x"] + a["width"] <= b["x"] for a, b in pairwise(boxes))
+
+
 def test_a_page_that_holds_only_a_part_says_so(tmp_path, open_report):
     options = counts_study(tmp_path, ("a", "b", "c"))
     small = replace(Limits(), sites=200, tests=400, counts=900)
@@ -111,7 +131,9 @@ def test_failed_chips_lead_the_page(tmp_path, open_report):
     assert report.view.locator(".verdict.good").count() == 0
     assert "more of this kind" in summary_of(outdir)
     report.view.get_by_text("more of this kind").click()
-    for message in read_table(outdir / "qc/findings.tsv")["message"]:
+    found = read_table(outdir / "qc/findings.tsv")
+    assert list(found.query("kind == 'failed'")["subject"]) == ["a_1", "a_2", "b_1", "b_2"]
+    for message in found["message"]:
         assert message in report.view.inner_text()
     for name in report.sections:
         report.go(view=name)

@@ -112,6 +112,11 @@ def listed(items: Iterable[object], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def spoken(comparison: str) -> str:
+    """`B against A`, for `B_vs_A`."""
+    return comparison.replace("_vs_", " against ")
+
+
 def short(text: object, most: int = 28) -> str:
     """Cut in the middle, since names often differ at their ends."""
     text = str(text)

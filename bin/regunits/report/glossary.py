@@ -56,7 +56,12 @@ TERMS = {
     "probability": Term("probability", "The chance that silencing the site lowers the gene."),
     "score": Term("score", "That probability from activity and distance, before expression."),
     "correlation": Term("r", "The correlation of the site's activity with the gene's expression."),
-    "evidence": Term("evidence", "What speaks for the link."),
+    "evidence": Term(
+        "evidence",
+        "What the link rests on: the score alone, or the direction or correlation of expression. "
+        "It lies in a domain (tad) or a window around the site; hic and loop are measured "
+        "contacts; promoter means that the site holds the gene's start.",
+    ),
     "variant": Term("variant"),
     # Quality
     "verdict": Term("verdict", "Whether the library is enriched and looks like its mark."),

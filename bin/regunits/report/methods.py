@@ -6,7 +6,7 @@ from typing import NamedTuple
 from regunits.errors import counted
 from regunits.genome import BIN_SIZE
 from regunits.io.design import read_design
-from regunits.marks import RNA
+from regunits.marks import HIC, RNA
 from regunits.plan import csre, enrichment, serna, targets
 from regunits.plan.dynamics import ALL_SITES, CHANGED_ENHANCERS, NORMALISATION
 from regunits.plan.enhancers import peaks_of, profiles_of
@@ -20,8 +20,6 @@ from regunits.targets.units import LIKELY
 _REFERENCES = {
     "Ramisch et al. 2019": "Ramisch A, Heinrich V, et al. CRUP: a comprehensive framework to "
     "predict condition-specific regulatory units. Genome Biology 20:227 (2019).",
-    "Love et al. 2014": "Love MI, Huber W, Anders S. Moderated estimation of fold change and "
-    "dispersion for RNA-seq data with DESeq2. Genome Biology 15:550 (2014).",
     "Shin et al. 2016": "Shin H, et al. TopDom: an efficient and deterministic method for "
     "identifying topological domains in genomes. Nucleic Acids Research 44:e70 (2016).",
     "Kopp and Vingron 2017": "Kopp W, Vingron M. An improved compound Poisson model for the "
@@ -87,7 +85,7 @@ def _offsets(results: Results) -> Iterator[str]:
     effects = ["depth", "enrichment efficiency"]
     effects += ["background", "regional copy number"] * int(factors["background"].any())
     effects += ["GC content"] * bool(results.options["fasta"])
-    scaled = ", and scaled by the spike-in" if factors["spike_in"].notna().any() else ""
+    scaled = ", and scaled by the spike-in" if results.spiked else ""
     yield f"Counts were corrected for each library's {listed(effects, 5)}{scaled}."
 
 
@@ -104,11 +102,7 @@ def _comparisons(results: Results) -> Iterator[str]:
     if len(design.levels) == len(design.samples):
         variation = options["unreplicated_cv"]
         yield f"For want of replicates, a biological variation of {variation:.0%} was assumed."
-    if not results[NORMALISATION]["spike_in"].notna().any() and any(
-        finding.kind == "global_shift" and pair.name in finding.subject
-        for finding in results.findings
-        for pair in pairs
-    ):
+    if results.shift and not results.spiked:
         yield "A change had to hold whether or not the global shift in signal was taken as real."
     if _predicted(results):
         yield (
@@ -125,9 +119,10 @@ def _genes(results: Results) -> Iterator[str]:
         window = options["tad_window"] // 1000
         yield f"Domains were called as by TopDom (Shin et al. 2016) with a window of {window} kb."
     if targets.ENHANCER_GENES in results:
+        mapped = options["hic"] or (results[LIBRARIES]["mark"] == HIC).any()
         yield (
-            "Sites were linked to genes by a model of activity and contact that was fitted to "
-            "CRISPR perturbations."
+            "Sites were linked to genes by a model of activity and "
+            f"{'contact' if mapped else 'distance'} that was fitted to CRISPR perturbations."
         )
     units = results[targets.UNITS]
     if len(units):
@@ -165,15 +160,17 @@ def _states(results: Results) -> Iterator[str]:
     folders = [folder for folder in serna.FOLDERS if serna.products(folder).loci in results]
     if folders:
         sources = listed(source_of(results, folder) or "counts" for folder in folders)
-        distal = " away from start sites" * bool(options["gtf"] and not options["super_promoters"])
+        distal = ", promoters aside," * bool(options["gtf"] and not options["super_promoters"])
         yield (
-            f"Sites{distal} within {options['stitch_distance'] / 1000:g} kb were stitched and "
-            f"ranked by {sources}, and those beyond the turning point of the curve were called "
-            "super-enhancers (Tu et al. 2021)."
+            f"Sites within {options['stitch_distance'] / 1000:g} kb of each other{distal} were "
+            f"stitched into loci and ranked by {sources}. Loci beyond the turning point of the "
+            "curve were called super-enhancers (Tu et al. 2021)."
         )
+    if any(len(results[serna.products(folder).comparisons]) for folder in folders):
+        yield "Their summed counts were compared between conditions by a negative binomial model."
     if any(len(results[serna.products(folder).sample_states]) for folder in folders):
         starts = options["nmf_starts"]
-        yield f"Cell states were found by non-negative matrix factorisation with {starts} starts."
+        yield f"Cell states were sought by non-negative matrix factorisation with {starts} starts."
     tested = (enrichment.GENE_SETS, csre.GENE_SETS, *(serna.products(f).gene_sets for f in folders))
     if any(path in results for path in tested):
         yield (

@@ -23,13 +23,19 @@ from regunits.io.likeliest_links import read_likeliest_links
 from regunits.io.tables import read_genome, read_samples, read_table
 from regunits.marks import ACCESSIBILITY
 from regunits.palette import condition_colours
-from regunits.plan.dynamics import ALL_SITES, CHANGED_ENHANCERS, COUNT_TESTS, NORMALISED_COUNTS
+from regunits.plan.dynamics import (
+    ALL_SITES,
+    CHANGED_ENHANCERS,
+    COUNT_TESTS,
+    NORMALISATION,
+    NORMALISED_COUNTS,
+)
 from regunits.plan.genes import GENES
 from regunits.plan.study import GENOME, PARAMETERS, SAMPLES
 from regunits.plan.targets import ENHANCER_GENES, TADS
 from regunits.plan.task import SUMMARY
 from regunits.report.figures import GREY
-from regunits.report.problems import cost_power
+from regunits.report.problems import GLOBAL_SHIFT, cost_power
 
 SIGNIFICANT = 0.05  # the q-value up to which the report names a factor, a motif or a gene set
 _CHANGE = ["cluster", "dynamic", "comparison", "log2_fold_change", "q_value"]
@@ -160,9 +166,22 @@ class Results:
         return read_bed(self.files[TADS])[columns] if given else pd.DataFrame(columns=columns)
 
     @property
+    def spiked(self) -> bool:
+        factors = self[NORMALISATION]
+        return len(factors) > 0 and bool(factors["spike_in"].notna().any())
+
+    @property
+    def shift(self) -> Finding | None:
+        """The global shift that the comparisons of sites met, if any."""
+        shifts = (finding for finding in self.findings if finding.kind == GLOBAL_SHIFT)
+        names = [pair.name for pair in self.tests[0]]
+        return next((own for own in shifts if any(name in own.subject for name in names)), None)
+
+    @property
     def doubtful(self) -> bool:
-        """Whether flaws of the data may hide a true change."""
-        return cost_power(self.findings)
+        """Whether flaws of the data may hide a true change. A measured shift is no flaw."""
+        measured = self.shift if self.shift and self.spiked else None
+        return cost_power(finding for finding in self.findings if finding != measured)
 
     def negative(self, claim: str, sought: str) -> str:
         """`claim` says that none of what was `sought` exists, which flawed data cannot show."""

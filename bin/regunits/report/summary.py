@@ -20,13 +20,14 @@ def verdict(results: Results) -> Verdict:
     """Good only if every library was judged and passed, and no step has a doubt."""
     libraries = results[quality_table("samples")]
     if libraries.empty:
-        return Verdict(False, "The run saw no reads or signal, so it did not judge their quality.")
+        return Verdict(False, "Without reads or signal tracks, no library's quality was judged.")
     passed = int((libraries["verdict"] == "passed").sum())
     if passed == len(libraries) and not results.findings:
         text = "The data are good enough: every library is enriched and looks like its mark."
         return Verdict(True, text)
-    text = f"Of {counted(len(libraries), 'library', 'libraries')}, {passed or 'none'} passed the "
-    text += "checks of enrichment and mark."
+    some = f"Of {counted(len(libraries), 'library', 'libraries')}, {passed or 'none'}"
+    text = "Every library" if passed == len(libraries) else some
+    text += " passed the checks of enrichment and mark."
     if len(reasons := libraries.loc[libraries["verdict"] == "not judged", "reason"]):
         text += f" {len(reasons)} could not be judged: {'; '.join(reasons.unique())}."
     return Verdict(False, text)

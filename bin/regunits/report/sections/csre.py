@@ -53,7 +53,7 @@ def section(results: Results) -> Section | None:
     if len(expression := results.table(csre.EXPRESSION_SPECIFICITY, ["cell_type"])):
         made.blocks.append(_expression(expression))
     if elements and csre.PROXIMAL_GENES in results and results[csre.PROXIMAL_GENES].empty:
-        made.notes.append("No gene starts close to an element; the table gives the nearest ones.")
+        made.notes.append(f"No element covers {_covered(results)}, so no state has genes.")
     made.blocks += _tables(results)
     add_gene_sets(made, results, csre.GENE_SETS, "csre_gene_sets", "the genes of")
     if len(models := results[csre.MODEL_SELECTION]) > 1:
@@ -71,10 +71,14 @@ def _headline(specific: pd.DataFrame, results: Results) -> str:
     return f"The marks show {states}; the most elements are those of {most}."
 
 
+def _covered(results: Results) -> str:
+    return f"{results.options['csre_proximal'] / 1000:g} kb of a gene or its promoter"
+
+
 def _tables(results: Results) -> Iterator[Table]:
     if len(genes := results[csre.PROXIMAL_GENES]):
         rows = pick(genes, "name", "gene_id", "gene_name")
-        reading = "Genes that start near one of a state's elements."
+        reading = f"One of the state's elements covers {_covered(results)}."
         menus = [menu_of(rows, "name", "Any state")]
         source, title = csre.PROXIMAL_GENES, "Each state's genes"
         yield Table(
@@ -105,8 +109,8 @@ def _emissions(emissions: pd.DataFrame, states: pd.DataFrame) -> Figure:
     values = emissions.drop(columns="state").set_axis(states["name"])
     y, x = np.nonzero([values.columns.isin(own.split(",")) for own in states["cell_marks"]])
     dots = Marks("points", x, y, "#E69F00", size=9)
-    panel = charts.heatmap(values, "Emission probability", (0, 1), RISING, dots)
-    reading = "A row is a state; a dot is a mark that only its cell types have there."
+    panel = charts.heatmap(values, "Probability", (0, 1), RISING, dots)
+    reading = "A row is a state, with the chance of each mark; a dot is one that defines it."
     title, height = "The histone code of each state", rows_high(len(values), 170)
     return Figure("csre_emissions", title, reading, [panel], height=height, wide=True)
 
@@ -114,8 +118,9 @@ def _emissions(emissions: pd.DataFrame, states: pd.DataFrame) -> Figure:
 def _features(features: pd.DataFrame) -> Figure:
     fold = features.pivot_table("fold", "name", "feature", sort=False, dropna=False)
     logs = np.log2(fold.clip(lower=1 / 8))
-    panel = charts.heatmap(logs, "log2 fold over random", (-3, 3), DIVERGING)
-    reading = "Red where a state's elements lie more often than random regions do."
+    panel = charts.heatmap(logs, "log2 fold", (-3, 3), DIVERGING)
+    reading = "Red where a state's elements lie more often than random regions do. "
+    reading += "A cell is empty if no random region lies there."
     height = rows_high(len(fold), 130)
     return Figure("csre_features", "Where the elements lie", reading, [panel], height=height)
 

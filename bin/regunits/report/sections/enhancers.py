@@ -18,7 +18,9 @@ _NAMED = 3  # sites on the first screen
 _TERMS = {
     "gene_name": NEAREST_GENE,
     "comparison": Term("comparison", "The one in which the site changes most clearly."),
-    "q_value": Term("q", "The share of false calls among changes this clear or clearer.", "low"),
+    "q_value": Term(
+        "q", "The share of false calls among changes this clear, over all comparisons.", "low"
+    ),
 }
 
 
@@ -34,10 +36,16 @@ def section(results: Results) -> Section | None:
         _add_changes(made, results)
     made.headlines += _about_kinds(results)
     if weak := len(sites) - total:
-        made.notes.append(f"{counted(weak, 'weak site')} without a peak were tested too.")
+        made.notes.append(_about_weak(weak, sites))
     if len(sites):
         made.blocks.append(_table(results))
     return made
+
+
+def _about_weak(weak: int, sites: pd.DataFrame) -> str:
+    text = f"The tests also cover {counted(weak, 'weak site')} without a peak"
+    changed = sites["q_value"][sites["kind"] == WEAK].count() if "q_value" in sites else 0
+    return f"{text}, which make up {changed:,} of the changes." if changed else f"{text}."
 
 
 def _about_kinds(results: Results) -> list[str]:
@@ -51,8 +59,8 @@ def _about_kinds(results: Results) -> list[str]:
         ]
     if PROMOTER_SITE in kinds:
         return [
-            f"Of the regions that were given, {kinds[PROMOTER_SITE]:,} lie at promoters, so all "
-            "are called active sites."
+            f"Of the regions that were given, {kinds[PROMOTER_SITE]:,} lie at promoters. The "
+            "others are taken for enhancers, and both kinds are called active sites."
         ]
     return []
 
@@ -68,7 +76,9 @@ def _add_changes(made: Section, results: Results) -> None:
         made.headlines.append(results.negative(claim, f"changed {noun}s"))
     else:
         made.headlines.append(_headline(results, changed))
-        made.leads += [("site", id, id) for id in results.sites["id"][: min(len(changed), _NAMED)]]
+        first = results.sites.head(min(len(changed), _NAMED))
+        names = zip(first["id"], changes.site_names(first), strict=True)
+        made.leads += [("site", id, name) for id, name in names]
         made.blocks.append(changes.heatmap(results))
     if len(results.mean_columns) == results.counts.shape[1]:
         made.headlines.append("Without replicates, only large differences can be found.")

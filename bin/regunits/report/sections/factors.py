@@ -16,7 +16,7 @@ from regunits.plan.enrichment import (
     MOTIFS,
 )
 from regunits.report import charts
-from regunits.report.blocks import Choice, Section, Table, listed, menu_of, pick, short
+from regunits.report.blocks import Choice, Section, Table, listed, menu_of, pick, short, spoken
 from regunits.report.figures import DIVERGING, INK, Figure, Marks, rows_high
 from regunits.report.glossary import Term
 from regunits.report.logos import letters, logo
@@ -92,7 +92,7 @@ def _headline(leaders: pd.DataFrame) -> str:
     for row in leaders.itertuples():
         who = listed(row.factor.split(",")[:2]) if row.factor else f"the {row.family} family"
         change = "gains" if row.effect > 0 else "losses"
-        phrases.append(f"{who} ({change} in {row.comparison.replace('_vs_', ' against ')})")
+        phrases.append(f"{who} ({change} in {spoken(row.comparison)})")
     return f"Motifs that predict the changes are those of {listed(phrases)}."
 
 

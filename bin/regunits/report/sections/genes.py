@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from regunits.count_model import PROMOTER_SITE
 from regunits.errors import counted
+from regunits.plan.dynamics import CHANGED_ENHANCERS
 from regunits.plan.enrichment import GENE_SETS
 from regunits.plan.targets import ENHANCER_GENES, TADS, UNITS, UNITS_SUMMARY, VARIANTS
 from regunits.report.blocks import Choice, Number, Section, Table, listed, menu_of, pick
@@ -14,6 +16,7 @@ from regunits.targets.units import LIKELY
 
 _KEYS: dict[Card, str] = {"site": "enhancer_id", "gene": "gene_name", "place": "enhancer_id"}
 _NAMED = 5  # genes on the first screen
+_LARGE_CHANGE = 1  # log2, of a site that is worth a test at the bench; chosen by judgement
 _PLACE = ("chrom", "start", "end")
 _BY_PROBABILITY = [
     Choice("Likely and candidates"),
@@ -21,7 +24,7 @@ _BY_PROBABILITY = [
     Choice("Candidates only", "probability", "≤", LIKELY),
 ]
 _MEASURES = {
-    "distance": ("Distance to the gene", "Units"),
+    "distance": ("Distance to the gene", "Links"),
     "genes per enhancer": ("Genes per site", "Sites"),
     "enhancers per gene": ("Sites per gene", "Genes"),
 }
@@ -48,17 +51,24 @@ def _add_units(made: Section, results: Results) -> None:
     likely = units[units["probability"] > LIKELY]
     made.numbers.append(Number(len(likely), "regulatory unit", results.doubtful))
     if units.empty:
-        made.notes.append(f"No changed {results.noun} is linked to a gene.")
+        unlinked = f"No changed {results.noun} is linked to a gene."
+        unchanged = f"Without a changed {results.noun}, there is no regulatory unit."
+        made.notes.append(unlinked if len(results[CHANGED_ENHANCERS]) else unchanged)
         return
-    made.headlines.append(_headline(results, likely, len(units) - len(likely)))
-    first = likely.drop_duplicates("gene_name").head(_NAMED)
+    sites = results.sites
+    at_promoter = likely["enhancer_id"].isin(sites["id"][sites["kind"] == PROMOTER_SITE])
+    first = _worth_testing(likely, at_promoter)
+    made.headlines.append(_headline(results, likely, first, len(units) - len(likely)))
+    if at_promoter.any():
+        made.headlines.append(f"Promoters make up {at_promoter.sum():,} of the units.")
     made.leads += [("gene", row.gene_id, row.gene_name) for row in first.itertuples()]
     made.notes.append(
         f"A regulatory unit is a changed {results.noun} with a gene that it more likely than not "
-        "regulates. The other links are candidates."
+        "regulates."
     )
+    idle = {"dynamic": not units["dynamic"].any(), "score": _by_score_alone(units)}
     rows = pick(
-        units,
+        units.drop(columns=[name for name in idle if idle[name]]),
         *("gene_id", "gene_name", "enhancer_id", *_PLACE, "tss", "probability", "distance"),
         *("cluster", "dynamic", "comparison", "log2_fold_change", "gene_log2_fold_change"),
         *("correlation", "q_value", "score", "evidence"),
@@ -73,17 +83,27 @@ def _add_units(made: Section, results: Results) -> None:
     made.blocks.append(_pairings(results[UNITS_SUMMARY]))
 
 
-def _headline(results: Results, likely: pd.DataFrame, candidates: int) -> str:
+def _worth_testing(likely: pd.DataFrame, at_promoter: pd.Series) -> pd.DataFrame:
+    """The best unit of a few genes. The surest links are promoters', however little they change."""
+    dull = at_promoter | (likely["log2_fold_change"].abs() < _LARGE_CHANGE)
+    return pd.concat([likely[~dull], likely[dull]]).drop_duplicates("gene_name").head(_NAMED)
+
+
+def _by_score_alone(units: pd.DataFrame) -> bool:
+    return bool(units["evidence"].str.startswith("score").all())
+
+
+def _headline(results: Results, likely: pd.DataFrame, first: pd.DataFrame, candidates: int) -> str:
     if likely.empty:
         return (
             f"No link from a changed {results.noun} to a gene is more likely true than false. "
             f"That leaves {counted(candidates, 'candidate')}."
         )
-    genes, first = likely["gene_id"].nunique(), listed(likely["gene_name"].unique()[:_NAMED])
+    genes, names = likely["gene_id"].nunique(), listed(first["gene_name"])
     text = f"Changed {results.noun}s likely regulate {counted(genes, 'gene')}"
-    if likely["evidence"].str.startswith("score").all():
+    if _by_score_alone(likely):
         text += ", as predicted from activity and distance alone"
-    text += f". Test first: {first}." if genes > _NAMED else f": {first}."
+    text += f". Test first: {names}." if genes > _NAMED else f": {names}."
     if candidates:
         text += f" The other links are candidates ({candidates:,})."
     return text
@@ -96,7 +116,8 @@ def _pairings(summary: pd.DataFrame) -> Figure:
         names = [f"{name}: {n:,}" for name, n in zip(rows["class"], rows["count"], strict=True)]
         bars = Marks("bars", list(range(len(rows))), rows["count"], GREY, names)
         panels.append(Panel([bars], Axis.columns(rows["class"]), Axis(counts), title))
-    reading = "True links are mostly short; many genes per site means that the data cannot choose."
+    reading = "Units and candidates together. True links are mostly short; many genes per site "
+    reading += "means that the data cannot choose."
     return Figure("links", "How sites and genes pair up", reading, panels, height=300, wide=True)
 
 
@@ -107,9 +128,12 @@ def _add_links(made: Section, results: Results) -> None:
         made.numbers.append(Number(len(likely), "likely gene link"))
     said = made.notes if UNITS in results else made.headlines
     said.append(
-        f"Of all {results.noun}s, {likely['enhancer_id'].nunique():,} have a likely target, "
-        f"among {counted(likely['gene_id'].nunique(), 'gene')}."
+        f"Going by activity and distance, {likely['enhancer_id'].nunique():,} of all "
+        f"{counted(len(results.sites), 'site')} have a likely target, among "
+        f"{counted(likely['gene_id'].nunique(), 'gene')}."
     )
+    if not results.mark:
+        made.notes.append("The probabilities presume that the counts measure enhancer activity.")
     columns = ("gene_id", "gene_name", "enhancer_id", "tss", "probability", "distance", "condition")
     terms = {
         "condition": Term("condition", "The one in which the link is likeliest."),

@@ -8,7 +8,6 @@ import pandas as pd
 from regunits.marks import ACCESSIBILITY
 from regunits.plan.dynamics import NORMALISATION
 from regunits.plan.quality import quality_table
-from regunits.quality.similarity import strong_windows
 from regunits.quality.tables import similarity_tables
 from regunits.report import charts
 from regunits.report.blocks import Section, Table, listed, pick
@@ -18,10 +17,12 @@ from regunits.report.sections.peaks import peak_figures
 from regunits.report.summary import verdict
 
 _LOSSES = {
-    "duplicate": ("duplicates", "#E69F00"),
+    "duplicate": ("flagged duplicates", "#E69F00"),
     "low_mapq": ("low quality", "#56B4E9"),
     "unmapped": ("unmapped", "#CC79A7"),
 }
+_ENOUGH_READS = 25  # their counting noise is then 20%, as usual between replicates
+_MOST_SITES = 50_000  # by which the samples of a table are compared; a limit of time
 _JUDGED = ("sample", "mark", "verdict", "fragments", "enriched_share", "replicate_correlation")
 
 
@@ -52,9 +53,8 @@ def _similarity(results: Results) -> Iterator[Figure]:
     pairs = results.table(quality_table("correlation"), ["other"])
     places = results[quality_table("pca")]
     if quality_table("pca") not in results and min(results.counts.shape) > 2:
-        counts = results.counts.to_numpy(float).T
-        profiles = np.log2(1 + counts / (counts.mean() or 1))
-        signal = results.signal, list(results.counts), profiles[:, strong_windows(profiles)]
+        counts = _well_counted(results.counts).to_numpy(float).T
+        signal = results.signal, list(results.counts), np.log2(1 + counts / (counts.mean() or 1))
         pairs, places = similarity_tables([signal], results.samples)
     if places.empty:
         return
@@ -65,6 +65,13 @@ def _similarity(results: Results) -> Iterator[Figure]:
         square = pairs.pivot_table("correlation", "sample", "other", sort=False, dropna=False)
         reading = "Replicates should form dark blocks along the diagonal."
         yield charts.correlations("sample_correlation", f"Correlation of {mark}", reading, square)
+
+
+def _well_counted(counts: pd.DataFrame) -> pd.DataFrame:
+    """The sites with enough reads to compare samples by, or else the strongest tenth."""
+    mean = counts.mean(axis=1)
+    kept = counts[mean >= min(_ENOUGH_READS, mean.quantile(0.9))].sort_index()
+    return kept.iloc[charts.evenly(len(kept), _MOST_SITES)]
 
 
 def _components(places: pd.DataFrame, results: Results, mark: str) -> Figure:

@@ -6,7 +6,7 @@ import pandas as pd
 from regunits.errors import counted
 from regunits.plan.serna import products
 from regunits.report import charts
-from regunits.report.blocks import Number, Section, Table, listed, menu_of, pick
+from regunits.report.blocks import Number, Section, Table, listed, menu_of, pick, spoken
 from regunits.report.figures import GREY, INK, PALE, Axis, Figure, Marks, Panel, segments
 from regunits.report.gene_sets import add_gene_sets
 from regunits.report.glossary import LOCUS_TERMS, Term, prefixed_means
@@ -36,10 +36,16 @@ def section(results: Results, folder: str) -> Section | None:
         return made
     if genes := [name for name in supers["gene_name"].unique() if name][:4]:
         made.headlines.append(f"The strongest {noun}s are near {listed(genes)}.")
-    made.notes.append("A super-enhancer is a run of neighbouring sites with exceptional signal.")
+    if len(tests := results[paths.comparisons]):
+        made.headlines.append(_changes(tests, noun, results))
+    elif paths.comparisons in results:
+        made.notes.append("Changes were not tested, as that takes raw counts of two conditions.")
+    made.notes.append("A super-enhancer is a site, or a run of sites, with exceptional signal.")
+    if not source_of(results, folder):
+        made.notes.append("The name presumes that the counts measure enhancer activity.")
     made.blocks.append(_ranked(loci, folder))
     if len(square := results[paths.correlation]) > 2:
-        reading = "Samples are in the order of a clustering tree; dark blocks are cell types."
+        reading = "Samples are in the order of a clustering tree; like samples form dark blocks."
         name, square = f"{folder}_correlation", square.set_index("sample")
         made.blocks.append(charts.correlations(name, "Samples compared", reading, square))
     means = prefixed_means(samples["condition"].unique())
@@ -72,6 +78,19 @@ def source_of(results: Results, folder: str) -> str:
     sources = results[products(folder).samples]["source"]
     source = sources.iloc[0] if len(sources) else results.mark
     return "" if source == "counts" else source
+
+
+def _changes(tests: pd.DataFrame, noun: str, results: Results) -> str:
+    """Of one comparison, since the q-values hold within each."""
+    changed = tests[tests["q_value"] <= results.options["dynamic_fdr"]]
+    if changed.empty:
+        claim = f"No {noun} differs significantly between the conditions."
+        return results.negative(claim, f"changed {noun}s")
+    comparison = changed["comparison"].value_counts().idxmax()
+    change = changed.loc[changed["comparison"] == comparison, "log2_fold_change"]
+    which = " with the most changes" * (tests["comparison"].nunique() > 1)
+    sides = f"{(change > 0).sum():,} up and {(change < 0).sum():,} down"
+    return f"The comparison{which} finds {sides} in {spoken(comparison)}."
 
 
 def _ranked(loci: pd.DataFrame, folder: str) -> Figure:

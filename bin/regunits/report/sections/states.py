@@ -10,10 +10,11 @@ from regunits.plan.serna import products
 from regunits.report import charts
 from regunits.report.blocks import Choice, Section, Table, listed, menu_of, pick
 from regunits.report.figures import DIVERGING, GREY, INK, Axis, Figure, Marks, Panel, rows_high
-from regunits.report.glossary import LOCUS_TERMS, prefixed_means
+from regunits.report.glossary import LOCUS_TERMS, Term, prefixed_means
 from regunits.report.results import Results
 
 _IN_SHEET_ORDER = 60  # samples; more are drawn state by state
+_TERMS = LOCUS_TERMS | {"rank": Term("rank", "Within the state; 1 has the greatest lead.", "low")}
 
 
 def add_states(made: Section, results: Results, noun: str) -> dict[str, str]:
@@ -21,12 +22,18 @@ def add_states(made: Section, results: Results, noun: str) -> dict[str, str]:
     paths = products(made.id)
     by_sample, by_condition = results[paths.sample_states], results[paths.condition_states]
     columns = [name for name in by_sample if name.startswith("state_")]
-    if len(columns) < 2 or by_sample.empty:
+    if by_sample.empty:
         return {}
-    names = {column: _name(column, by_condition) for column in columns}
+    if len(columns) < 2:
+        made.notes.append(f"The {noun}s do not divide the samples into cell states.")
+        return {}
+    conditions = results[paths.samples].set_index("sample")["condition"]
+    states = by_sample["state"].groupby(by_sample["sample"].map(conditions), sort=False)
+    members = states.value_counts(normalize=True, sort=False)
+    names = {column: _name(column, members) for column in columns}
     colours = state_colours(names.values())
     made.headlines.append(
-        f"By their {noun}s, the {len(by_sample):,} samples fall into {len(names)} cell states."
+        f"By these loci, the {len(by_sample):,} samples fall into {len(names)} cell states."
     )
     if len(by_sample) > _IN_SHEET_ORDER:
         by_sample = by_sample.sort_values("state", kind="stable")
@@ -43,11 +50,11 @@ def add_states(made: Section, results: Results, noun: str) -> dict[str, str]:
     return names
 
 
-def _name(column: str, by_condition: pd.DataFrame) -> str:
-    """`State 1 (stem)`, with the conditions that it leads."""
+def _name(column: str, members: pd.Series) -> str:
+    """`State 1 (stem)`, with the conditions that have most of their samples in it."""
     number = int(column.removeprefix("state_"))
-    leads = by_condition.loc[by_condition["state"] == number, "condition"]
-    return f"State {number} ({listed(leads, 2)})" if len(leads) else f"State {number}"
+    leads = [name for name, state in members.index[members > 0.5] if name and state == number]
+    return f"State {number} ({listed(leads, 2)})" if leads else f"State {number}"
 
 
 def _over_conditions(shares: pd.DataFrame, colours: dict[str, str], folder: str) -> Figure:
@@ -55,7 +62,7 @@ def _over_conditions(shares: pd.DataFrame, colours: dict[str, str], folder: str)
     layers = [Marks("line", x, shares[state], colour) for state, colour in colours.items()]
     layers += [Marks("points", x, shares[state], own, state, 8) for state, own in colours.items()]
     panel = Panel(layers, Axis.columns(shares.index), Axis("Share of each state", (-0.04, 1.04)))
-    reading = "In a time course, one state gives way to the next."
+    reading = "The mean of each condition. In a time course, one state gives way to the next."
     title = "States over the conditions"
     return Figure(f"{folder}_condition_states", title, reading, [panel], colours, 380)
 
@@ -77,7 +84,7 @@ def _loci(results: Results, folder: str, names: dict[str, str]) -> Iterator[Tabl
         "Each state's own loci",
         rows,
         paths.state_enhancers,
-        terms=LOCUS_TERMS | means,
+        terms=_TERMS | means,
         menus=[kinds if rows["is_super"].any() else [], menu_of(rows, "state", "Any state")],
         keys={"gene": "gene_name"},
     )
