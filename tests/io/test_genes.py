@@ -2,6 +2,7 @@ import gzip
 import os
 import random
 
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -10,6 +11,7 @@ from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.io.genes import gtf as gtf_reader
 from regunits.io.genes import read_genes, read_genes_once, save_genes
+from regunits.targets.names import identify_genes
 
 
 def invented(seed, count=12):
@@ -266,6 +268,12 @@ def test_a_file_is_parsed_again_only_once_it_is_edited(tmp_path):
     assert read_genes_once(path) is read_genes_once(path)
     path.write_text("1\t10\t20\tB\n")
     assert read_genes_once(path).genes["gene_id"].tolist() == ["B"]
+
+
+def test_unmatched_genes_are_shown_from_the_column_that_fits_best(read):
+    text = pd.DataFrame({"chrom": "chr1", "symbol": ["G0", "X", "Y", "Z"]})
+    with pytest.raises(InputError, match="It has X, Y, Z;"):
+        identify_genes(text, read(*lines(gtf, invented(0))), 0.5)
 
 
 def test_a_cut_gzip_file_is_refused(tmp_path):

@@ -46,6 +46,12 @@ def test_a_sheet_may_only_give_conditions(read):
     assert read("sample,condition\n007,-/-\n") == [("007", "-/-", "", "", "")]
 
 
+def test_a_mark_needs_no_file_but_a_misnamed_column_of_files_is_refused(read):
+    assert read("sample,condition,mark\na,A,H3K4me3\n") == [("a", "A", "H3K4me3", "", "")]
+    with pytest.raises(InputError, match="`bam` holds a file"):
+        read("sample,condition,mark,bam\na,A,H3K4me3,a.bam\n")
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -54,6 +60,7 @@ def test_a_sheet_may_only_give_conditions(read):
         ("a,x,RNA,1.bam\na,y,RNA,2.bam", "line 3.*'y' here.*'x' on line 2"),
         ("a/b,x,RNA,1.bam", "cannot name a file"),
         ("start,x,RNA,1.bam", "name of a column"),
+        ("motif,x,RNA,1.bam", "name of a column"),
         ('a,"x, y",RNA,1.bam', "comma"),
         ("#a,x,RNA,1.bam", "comment"),
         ("a,x,RNA,1.bam,,extra", "more fields"),

@@ -27,7 +27,8 @@ _MARK_SYNONYMS = {
 }
 _NO_CONTROL = {"", "-", "na", "n/a", "#n/a", "none"}
 # Result tables have a column per sample beside these.
-_RESERVED = {*TEXT_COLUMNS, "start", "end", "summit", "p_value", "q_value"}
+_RESERVED = {*TEXT_COLUMNS, "start", "end", "summit", "p_value", "q_value", "family", "motif"}
+_READS_OR_SIGNAL = re.compile(r"\.(bam|cram|sam|bw|bigwig|bed|bedgraph|gz)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def read_sheet(path: Path, location: str | None = None) -> list[Row]:
     ]
     if not 0 < len(rows) <= MAX_ROWS:
         raise InputError(f"has {len(rows):,} rows; a sheet takes 1 to {MAX_ROWS:,}.", path)
-    has_files = any(row.file or row.mark for row in rows)
+    has_files = any(row.file for row in rows)
     faults = [(row.line, fault) for row in rows for fault in _faults(row, has_files)]
     raise_all([str(InputError(fault, path, line)) for line, fault in [*faults, *_clashes(rows)]])
     spelling = {row.mark.lower(): row.mark for row in sorted(rows, key=lambda row: row.mark)[::-1]}
@@ -126,7 +127,7 @@ def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     rows = [split(line, delimiter) for line in lines]
     index = next(i for i, row in enumerate(rows) if _is_header(row))
     names = _column_names(rows[index])
-    needed = COLUMNS[:4] if {"mark", "file"} & set(names) else COLUMNS[:2]
+    needed = COLUMNS[:4] if "file" in names else COLUMNS[:2]
     for name in COLUMNS:
         if names.count(name) > 1 or (name in needed and name not in names):
             message = f"the header needs one column `{name}`, but has: {', '.join(names)}."
@@ -161,6 +162,9 @@ def _faults(row: Row, has_files: bool) -> Iterator[str]:
     for column in ("sample", "condition", *(["file"] if has_files and row.mark else [])):
         if not getattr(row, column):
             yield f"`{column}` is empty. Fill it in on every row."
+    if row.mark and not has_files:
+        for column in (name for name, cell in row.extra.items() if _READS_OR_SIGNAL.search(cell)):
+            yield f"the column `{column}` holds a file, but only `file` is read. Rename it."
     if row.control and not row.file:
         yield "names a control but no file."
     for column in ("sample", "condition", "mark"):

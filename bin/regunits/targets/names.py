@@ -88,6 +88,7 @@ def identify_genes(text: pd.DataFrame, annotation: Annotation, min_share: float)
     Either side may be a part of the other, so the share is that of the smaller one.
     """
     genes, best = annotation.genes, np.full(len(text), -1)
+    chosen = text.iloc[:, 0]
     if _CAGE_PEAK.match(text.iloc[0, 0]):
         best = match_peaks(text.iloc[:, 0], annotation.transcripts)
         if np.mean(best >= 0) >= min_share / 2:  # half of all peaks lie away from known starts
@@ -96,15 +97,15 @@ def identify_genes(text: pd.DataFrame, annotation: Annotation, min_share: float)
         rows = match_genes(names, genes)
         # An earlier column keeps its place against a near tie: ids are surer than symbols.
         if _distinct(rows) > 1.05 * _distinct(best):
-            best = rows
+            best, chosen = rows, names
         if _distinct(best) > 0.95 * min(len(text), len(genes)):
             break
     if _distinct(best) < max(min_share * min(len(text), len(genes)), 1):
-        numbers = text.iloc[:, 0].str.isdecimal().all()
+        numbers = chosen.str.isdecimal().all()
         hint = " NCBI GeneIDs need NCBI's annotation, or a column of symbols." if numbers else ""
         raise InputError(
             f"only {(best >= 0).sum():,} of its {len(text):,} genes are in --gtf. It has "
-            f"{a_few(text.iloc[:, 0][best < 0])}; --gtf has the ids {a_few(genes['gene_id'], 2)} "
+            f"{a_few(chosen[best < 0])}; --gtf has the ids {a_few(genes['gene_id'], 2)} "
             f"and the symbols {a_few(genes['gene_name'], 2)}. Give the annotation that the table "
             f"was made with, or lower --min_gene_match.{hint}"
         )
