@@ -122,6 +122,8 @@ def test_a_factor_is_named_only_if_significant_and_singled_out():
     results._tables = {FACTORS: leaders.assign(q_value=0.06), FACTOR_ACTIVITY: pd.DataFrame()}
     made = factors.section(results)
     assert made.headlines + made.notes == ["No motif family predicts the changes significantly."]
+    results.findings = [Finding("unconfirmed_factors", "AP-1", "")]
+    assert factors.section(results).notes[0].endswith("but the replicates confirm none.")
 
 
 def test_a_column_needs_a_term_and_a_place_needs_its_ends():

@@ -142,6 +142,8 @@ def _factors(results: Results) -> Iterator[str]:
             "into families, and their presence was regressed against the ranked fold changes of "
             "all sites, with GC content, CpG content and length held fixed."
         )
+        if results[enrichment.FACTORS]["replicate_p"].notna().any():
+            yield "A family's activity also had to differ in a t-test between the conditions."
     if len(results[enrichment.MOTIFS]):
         yield (
             "In each cluster, motif hits were counted as by motifcounter (Kopp and Vingron 2017) "

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from regunits.findings import Finding
 
-GLOBAL_SHIFT = "global_shift"
+GLOBAL_SHIFT, UNCONFIRMED_FACTORS = "global_shift", "unconfirmed_factors"
 _FIRST = (GLOBAL_SHIFT, "swap", "swapped_marks", "failed")  # these change how all else is read
 # Kinds that leave the comparison of conditions its power. Any other may hide a true change.
 _HARMLESS = {
     *("warning", "copy_number", "regions", "assembly", "strandedness", "few_in_genes"),
-    *("unknown_gene", "not_converged"),
+    *("unknown_gene", "not_converged", UNCONFIRMED_FACTORS),
 }
 _MOST_OPEN = 3  # findings of one kind; of more, all but two are folded
 

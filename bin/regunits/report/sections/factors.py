@@ -20,6 +20,7 @@ from regunits.report.blocks import Choice, Section, Table, listed, menu_of, pick
 from regunits.report.figures import DIVERGING, INK, Figure, Marks, rows_high
 from regunits.report.glossary import Term
 from regunits.report.logos import letters, logo
+from regunits.report.problems import UNCONFIRMED_FACTORS
 from regunits.report.results import SIGNIFICANT, Results
 
 _NAMED = 3  # families on the first screen
@@ -31,6 +32,11 @@ _TERMS = {
     "motif": Term("best motif", "The one that fits best. Its factor need not be the one at work."),
     "name": Term("motif"),
     "effect": Term("effect", "The log2 change of sites with the motif over like sites without."),
+    "replicate_p": Term(
+        "p of replicates",
+        "A t-test of the family's activity between the conditions. q takes it into account.",
+        "low",
+    ),
     "sites": Term("sites", "How many have the motif."),
     "explained_by": Term("explained by", "A family that accounts for this one.", opens="factor"),
     "motif_probability": Term("has motif", "The probability that the site holds the motif."),
@@ -57,9 +63,10 @@ def _add_factors(made: Section, results: Results) -> None:
     factors = results.table(FACTORS, ["family", "motif", "motif_id", "factor", "explained_by"])
     found = factors[factors["q_value"] <= SIGNIFICANT]
     if found.empty:
-        claim = results.negative(
-            "No motif family predicts the changes significantly.", "driving factors"
-        )
+        claim = "No motif family predicts the changes significantly."
+        if any(finding.kind == UNCONFIRMED_FACTORS for finding in results.findings):
+            claim = "Some motif families go with the changes, but the replicates confirm none."
+        claim = results.negative(claim, "driving factors")
         (made.headlines if len(results[CHANGED_ENHANCERS]) else made.notes).append(claim)
     else:
         named = found["factor"].where(found["factor"] != "", found["family"])
@@ -68,13 +75,13 @@ def _add_factors(made: Section, results: Results) -> None:
         made.leads += [("factor", family, family) for family in leaders["family"]]
         made.blocks += [_effects(factors, found, results), *_activity(found, results)]
     if len(factors):
-        columns = ("family", "comparison", "factor", "effect", "q_value", "sites", "motif")
+        columns = ("family", "comparison", "factor", "effect", "q_value", "replicate_p", "sites")
         significant = Choice(f"q ≤ {SIGNIFICANT}", "q_value", "≤", SIGNIFICANT)
         menus = [
             [significant, Choice("Any q")] if len(found) else [],
             menu_of(factors, "comparison", "Any comparison"),
         ]
-        rows = pick(factors, *columns, "explained_by")
+        rows = pick(factors, *columns, "motif", "explained_by")
         made.blocks.append(
             Table("factors", "Factors", rows, FACTORS, "", _TERMS, menus, {"factor": "family"})
         )
