@@ -21,7 +21,10 @@ class Term:
     form: Literal["", "bases", "share", "list"] = ""
 
 
-_CHANGE = "1 is twice as much in the comparison's first-named condition, −1 is half as much."
+_CHANGE = (
+    "1 is twice as much in the comparison's first-named condition, −1 is half as much. Any "
+    "background is taken off, so it can exceed the ratio of the means."
+)
 _SITE = Term("site", "Its id in every table of this run.", opens="site")
 
 TERMS = {
@@ -38,7 +41,7 @@ TERMS = {
     "distance": Term("distance", "To the gene's start site.", "low", form="bases"),
     "comparison": Term("comparison", "B_vs_A asks what B has gained or lost against A."),
     "log2_fold_change": Term("log2 change", _CHANGE),
-    "gene_log2_fold_change": Term("gene's log2 change", "The same for the gene's expression."),
+    "gene_log2_fold_change": Term("gene's log2 change", "That of the gene's expression."),
     "p_value": Term("p", "How often chance alone would give such a result.", "low"),
     "q_value": Term(
         "q", "The share of false calls to expect among rows with this q or less.", "low"

@@ -62,7 +62,7 @@ def section(results: Results, folder: str) -> Section | None:
             track=title,
         )
     )
-    names = states.add_states(made, results, noun)
+    names = states.add_states(made, results)
     add_gene_sets(made, results, paths.gene_sets, f"{folder}_gene_sets", "the genes of", names)
     made.blocks += states.cell_type_figures(results, folder)
     if len(known := results[paths.known_overlap]):

@@ -17,7 +17,7 @@ _IN_SHEET_ORDER = 60  # samples; more are drawn state by state
 _TERMS = LOCUS_TERMS | {"rank": Term("rank", "Within the state; 1 has the greatest lead.", "low")}
 
 
-def add_states(made: Section, results: Results, noun: str) -> dict[str, str]:
+def add_states(made: Section, results: Results) -> dict[str, str]:
     """Returns what the page calls each state, by its column in the tables."""
     paths = products(made.id)
     by_sample, by_condition = results[paths.sample_states], results[paths.condition_states]
@@ -25,7 +25,7 @@ def add_states(made: Section, results: Results, noun: str) -> dict[str, str]:
     if by_sample.empty:
         return {}
     if len(columns) < 2:
-        made.notes.append(f"The {noun}s do not divide the samples into cell states.")
+        made.notes.append("No more than one cell state was found.")
         return {}
     conditions = results[paths.samples].set_index("sample")["condition"]
     states = by_sample["state"].groupby(by_sample["sample"].map(conditions), sort=False)
