@@ -182,6 +182,14 @@ def test_states_show_their_genes_and_their_super_enhancers(report, demo_results)
     assert report.column("serna_states", "state")[0] == "State 1 (stem)"
 
 
+def test_a_gene_s_locus_holds_its_super_enhancers(report, demo_results):
+    loci = read_table(demo_results / "serna/super_enhancers.tsv").query("is_super")
+    farthest = loci.nlargest(1, "distance").iloc[0]
+    report.go(view="gene", id=farthest.gene_name)
+    start, end = report.plot("locus").evaluate("plot => plot.layout.xaxis.range")
+    assert start <= farthest.start < farthest.end <= end
+
+
 def test_columns_are_explained_where_they_stand(report):
     report.go(view="genes")
     report.page.locator("#table-units").get_by_text("What the columns mean").click()

@@ -6,7 +6,7 @@ import { changesBlock, linksBlock, logoBlock, samplesBlock } from "report/eviden
 import { bases, capitalised, counted, number, place as placeText } from "report/format.js";
 import { closeUpBlock, locusBlock } from "report/locus.js";
 import { intervalsOf, overlapping, parsePlace, widened } from "report/places.js";
-import { LIKELY, linksOf, relatedTables } from "report/related.js";
+import { LIKELY, intervalsAbout, linksOf, relatedTables } from "report/related.js";
 import * as data from "report/study.js";
 
 const { study, sites } = data;
@@ -24,9 +24,10 @@ const placeLink = (interval) => link("place", placeText(interval));
 // The first link, the likely ones, and those of changed sites, which have `evidence`.
 const chiefOf = (links) => links.filter((own, i) => !i || own.probability > LIKELY || own.evidence);
 
-/** An interval, with both ends of each link and a margin. */
-function around(interval, links) {
+/** An interval, with both ends of each link, the `others` and a margin. */
+function around(interval, links, others = []) {
   const ends = links.flatMap(({ site, tss }) => [site.start, site.end, tss]);
+  ends.push(...others.flatMap(({ start, end }) => [start, end]));
   const [start, end] = [Math.min(interval.start, ...ends), Math.max(interval.end, ...ends)];
   return widened({ chrom: interval.chrom, start, end }, Math.max((end - start) / 4, LEAST_MARGIN));
 }
@@ -92,7 +93,7 @@ function geneCard(id) {
       data.tables.has("links") && `${counted(likely, "site")} with a likely link to it`,
     ],
     blocks: [
-      locusBlock(around(gene, chiefOf(links)), shown),
+      locusBlock(around(gene, chiefOf(links), intervalsAbout({ gene })), shown),
       expression.length && samplesBlock("expression", "Expression", "log2 expression", expression),
       linksBlock(links),
       ...relatedTables([{ gene }]),

@@ -41,6 +41,13 @@ export function relatedTables(subjects) {
   });
 }
 
+/** The rows about a subject that a locus view draws, such as a gene's super-enhancers. */
+export function intervalsAbout(subject) {
+  return study.tables
+    .filter((table) => table.track)
+    .flatMap((table) => rowsAbout(table, subject).map((row) => record(table, row)));
+}
+
 /** Links between sites and genes, the likeliest first. A unit stands in for its pair's link. */
 export function linksOf(subject, most) {
   const links = new Map();
