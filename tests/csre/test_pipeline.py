@@ -172,6 +172,13 @@ def test_only_a_spike_in_makes_a_global_loss_specific(tmp_path):
     ]
 
 
+def test_a_global_shift_is_one_finding_although_two_analyses_see_it(tmp_path):
+    files = FlawedStudy.of(Flaws(0, 0, loss=0.1, spike_in=True), 1, 10).write(tmp_path)
+    with findings.collected() as found:
+        analyse(files["input"], tmp_path / "out", spike_in="dm6", analyses="crup,csre")
+    assert [finding.subject for finding in found if finding.kind == "global_shift"] == ["B_vs_A"]
+
+
 def test_equal_cell_types_have_no_elements_and_every_table_keeps_its_header(tmp_path):
     (tmp_path / "genes.bed").write_text("chr1\t5000\t9000\tG1\t0\t+\n")
     (tmp_path / "sets.gmt").write_text("set\tA set\tG1\n")

@@ -27,7 +27,7 @@ from regunits.plan.cell_types import (
     marks_of,
     state_counts,
 )
-from regunits.plan.dynamics import SITE_COUNTS
+from regunits.plan.dynamics import COUNT_TESTS, SITE_COUNTS
 from regunits.plan.enhancers import compared_mark
 from regunits.plan.expression import EXPRESSION
 from regunits.plan.genes import GENES
@@ -94,6 +94,8 @@ def _plan(study: Study, cells: Cells) -> None:
 
     calls = {cell: _binarise(study, cell, samples, calling) for cell, samples in cells.items()}
     spike_in = study.product(SPIKE_IN_LEVELS)
+    compared = {name for pair in study.comparisons for name in pair}
+    all_compared = study.product(COUNT_TESTS) and compared >= set(cells)
     study.add(
         "find_specific_marks",
         "csre",
@@ -107,6 +109,7 @@ def _plan(study: Study, cells: Cells) -> None:
         spiked_mark=spike_in and compared_mark(study),
         samples=spike_in and SAMPLES,
         note_copies=None if study.product(SITE_COUNTS) else True,  # or that step notes them
+        noted_mark=compared_mark(study) if all_compared else None,
         matrix=Out(_MATRIX),
         marks=Out(MARKS),
         peaks=Out(_PEAKS),

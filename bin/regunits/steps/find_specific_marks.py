@@ -54,6 +54,7 @@ def run(
     spiked_mark: Annotated[str, "The mark that it was measured in"] = ACTIVITY,
     samples: Annotated[Path | None, "Table of sample and cell type, with --spike_in"] = None,
     note_copies: Annotated[bool, "Make a finding of differences in copy number"] = False,
+    noted_mark: Annotated[str, "A mark whose global shifts another step reports"] = "",
     matrix: Annotated[Output, "The specificity matrix"],
     marks: Annotated[Output, "How each mark was called in each cell type, and how widely"],
     peaks: Annotated[Output, "The held-out marks' peaks that one cell type alone has"],
@@ -94,7 +95,7 @@ def run(
             scales = _scales(mark, loaders, carriers, spiked)
             table.loc[cells, "background"] = scales.background
             table.loc[cells, "efficiency"] = scales.efficiency
-            if use == "model":
+            if use == "model" and mark != noted_mark:
                 scales.note_global_shifts(mark, cells)
         # The control keeps its extra copies, which the model then shows as artefact states.
         bounds = partial(copies.bounds, cells) if copies and mark != CONTROL else None
