@@ -10,7 +10,9 @@ from regunits.dynamics.count_test import CountComparison
 
 _SCRIPT = """
 read <- function(name) as.matrix(read.table(name))
-y <- edgeR::DGEList(read("counts.txt"), lib.size = scan("sizes.txt", quiet = TRUE))
+y <- edgeR::DGEList(read("counts.txt"))
+sizes <- read("sizes.txt")
+if (ncol(sizes) > 1) y$offset <- log(sizes) else y$samples$lib.size <- sizes[, 1]
 design <- read("design.txt")
 seconds <- system.time({
     fit <- edgeR::glmQLFit(edgeR::estimateDisp(y, design), design)
@@ -25,7 +27,10 @@ cat(seconds[["user.self"]] + seconds[["sys.self"]])
 def edger(
     folder: Path, counts: np.ndarray, sizes: np.ndarray, design: Design, comparison: Comparison
 ) -> tuple[CountComparison, float]:
-    """Its results for one comparison, and the CPU seconds of its fit and test."""
+    """Its results for one comparison, and the CPU seconds of its fit and test.
+
+    `sizes` are per sample, or like `counts`.
+    """
     matrix = design.members.astype(float)
     for column in design.covariate_matrix().T:
         wider = np.column_stack([matrix, column])

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from unittest.mock import patch
 
+import pandas as pd
+
 from dynamics_cases import Outcome
 from regunits import findings
 from regunits.cli.run import run
@@ -35,3 +37,11 @@ def analyse(folder, study, marks=(ACTIVITY, CONTROL), **options):
     ):
         run(settings, folder / "out")
     return FlawedRun(folder / "out", study, {finding.kind: finding for finding in found})
+
+
+def from_counts(folder, sheet, table, **options):
+    pd.DataFrame(sheet).to_csv(folder / "samples.csv", index=False)
+    settings = {"input": folder / "samples.csv", "counts": table, "analyses": "crup", **options}
+    with patch("regunits.plan.report.plan"):
+        run(settings, folder / "out")
+    return Outcome(folder / "out")

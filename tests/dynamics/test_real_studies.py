@@ -1,28 +1,18 @@
 """Real studies with replicates."""
 
-from unittest.mock import patch
-
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
 from benchmarks.edger import edger
-from dynamics_cases import Outcome
+from flawed_runs import from_counts
 from nextflow_runs import tool
 from regunits import findings
-from regunits.cli.run import run
 from regunits.design import Comparison
 from regunits.errors import InputError
 from regunits.io.design import read_design
-
-
-def from_counts(folder, sheet, table, **options):
-    pd.DataFrame(sheet).to_csv(folder / "samples.csv", index=False)
-    settings = {"input": folder / "samples.csv", "counts": table, "analyses": "crup", **options}
-    with patch("regunits.plan.report.plan"):
-        run(settings, folder / "out")
-    return Outcome(folder / "out")
+from regunits.offsets.table import calibrate_table
 
 
 def read(path):
@@ -45,14 +35,25 @@ def test_paired_studies_rank_their_sites_as_edger_does(tmp_path, data, study):
     [table] = (data / "replicates" / study).glob("*counts*")
     outcome = from_counts(tmp_path, sheet, table, contrasts=pair.name)
     design = read_design(outcome.folder / "pipeline_info/samples.tsv")
-    counts = outcome.table("dynamics/enhancer_counts")[design.samples].to_numpy()
-    sizes = outcome.table("dynamics/normalisation")["efficiency"].to_numpy()
+    counts = outcome.table("dynamics/enhancer_counts")
+    model, _ = calibrate_table(
+        counts[design.samples].to_numpy(np.float32), counts, None, design, False
+    )
     tool("Rscript")
-    theirs, _ = edger(tmp_path, counts, sizes, design, pair)
+    theirs, _ = edger(tmp_path, model.counts, model.scale, design, pair)
     ours = outcome.table("dynamics/all_enhancers")
     assert design.covariates
     assert spearmanr(ours["p_value"], theirs.p_value).statistic >= 0.99
     assert len(outcome.significant) == pytest.approx(np.sum(theirs.q_value <= 0.05), rel=0.15)
+
+
+@pytest.mark.parametrize("condition", ["TCD8naive_S", "TeffMem_U", "TeffNaive_U"])
+def test_replicates_of_unequal_quality_do_not_differ(tmp_path, data, condition):
+    table = data / "replicates/tcell_atac/peak_counts.hg38.tsv.gz"
+    counts = read(table).filter(like=condition)
+    by_quality = (counts.quantile(0.99) / counts.median()).sort_values().index
+    outcome = from_counts(tmp_path, {"sample": by_quality, "condition": list("AABB")}, table)
+    assert len(outcome.significant) <= 2
 
 
 def test_fulvestrant_removes_its_receptor_everywhere(tmp_path, data):

@@ -1,4 +1,4 @@
-"""The offsets of a study, put together from its libraries' windows or from a bare table."""
+"""The offsets of a study, put together from its libraries' windows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,12 +15,10 @@ from regunits.offsets.copy_number import Blocks, Regional, regional_levels
 from regunits.offsets.efficiency import site_efficiency
 from regunits.offsets.shifts import Shifts
 from regunits.offsets.windows import Windows
-from regunits.statistics import size_factors
 
 _LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
 _HELD_BYTES = 400_000_000  # 75 libraries of a mammal; further ones are read a second time
 _MOST_PEAKS = 50_000  # a limit of memory
-_WEAKEST, _LEAST_ROWS = 0.2, 500  # chosen by judgement
 
 
 class Libraries:
@@ -134,22 +132,17 @@ def calibrate_peaks(
     )[0]
 
 
-def calibrate_table(counts: np.ndarray, content: np.ndarray | None, design: Design) -> CountModel:
-    """A table shows no background, so only efficiency and, given GC `content`, its bias."""
-    depth = size_factors(counts[:: len(counts) // _MOST_PEAKS + 1])
-    model = CountModel.plain(counts, depth)
-    if content is not None:
-        model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))
-    return replace(model, efficiency=site_efficiency(model.signal, counts[:0], depth, design))
-
-
 def _shared_signal(model: CountModel) -> np.ndarray:
     """Of the places that no sample has lost."""
     return model.signal[~model.deleted.any(axis=1)]
 
 
 def with_yardstick(
-    model: CountModel, units: np.ndarray, spike_in: np.ndarray | None, design: Design
+    model: CountModel,
+    units: np.ndarray,
+    background: np.ndarray,
+    spike_in: np.ndarray | None,
+    design: Design,
 ) -> tuple[CountModel, pd.DataFrame]:
     """The model scaled by any spike-in, and the `libraries` of `SiteCounts`."""
     level = np.zeros(len(units))
@@ -157,14 +150,7 @@ def with_yardstick(
         level = np.log(model.efficiency * units / spike_in)
         scaled = model.efficiency * np.exp(design.members @ -Shifts.of(level, design).mean)
         model = replace(model, efficiency=scaled / scaled.mean())
-    elif model.background.any():
-        level = np.log(model.efficiency / model.background)
-    elif (
-        model.counts.any(axis=1).sum() >= _LEAST_ROWS
-    ):  # a table's weakest rows are the nearest to background
-        signal = model.signal
-        total = signal @ (1 / model.efficiency)
-        weakest = signal[total <= np.quantile(total[total > 0], _WEAKEST)].sum(axis=0, dtype=float)
-        level = np.log(model.efficiency / (weakest + 0.5))
+    elif background.any():
+        level = np.log(model.efficiency / background)
     spike_in = np.full(len(units), np.nan) if spike_in is None else spike_in
     return model, pd.DataFrame({"signal_per_fragment": units, "spike_in": spike_in, "level": level})

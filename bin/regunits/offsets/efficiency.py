@@ -29,7 +29,7 @@ def site_efficiency(
         for own in design.members.T:
             stronger = _stronger_half(sites[:, own], anchored[own])
             efficiency[own] = _median_ratios(stronger, anchored[own])
-        levels = _commonest_ratios(design.means(sites / efficiency))
+        levels = commonest_ratios(design.means(sites / efficiency))
         efficiency *= np.exp(design.members @ levels * min(len(sites) / _MANY_SITES, 1))
     if len(promoters):
         shifts = Shifts.of(np.log(anchored / efficiency), design)
@@ -57,7 +57,7 @@ def _median_ratios(signal: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return factors * np.exp(np.log(guess / factors).mean())
 
 
-def _commonest_ratios(means: np.ndarray) -> np.ndarray:
+def commonest_ratios(means: np.ndarray) -> np.ndarray:
     """Each condition's log level at the unchanged sites, from sites × conditions.
 
     Unchanged sites share one ratio, so they make the mode even where a median would be drawn away.

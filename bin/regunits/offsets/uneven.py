@@ -22,12 +22,17 @@ def note_copy_number(background: Background, design: Design, genome: Genome) -> 
     if bases[uneven].sum() < max(_LEAST_BASES, _LEAST_SHARE * bases.sum()):
         return
     chrom, _ = genome.locate(windows[uneven, 0] * WINDOW)
+    note_uneven(chrom, bases[uneven], "in their background")
+
+
+def note_uneven(chrom: np.ndarray, bases: np.ndarray, how: str) -> None:
+    """Of stretches, each on a sequence and of so many bases."""
     names, sequence = np.unique(chrom.astype(str), return_inverse=True)
-    most = names[np.argsort(-np.bincount(sequence, bases[uneven]), kind="stable")[:3]]
+    most = names[np.argsort(-np.bincount(sequence, bases), kind="stable")[:3]]
     note(
         "copy_number",
         ", ".join(most),
-        f"The conditions differ in their background over {bases[uneven].sum() / 1e6:,.0f} Mb, most "
+        f"The conditions differ {how} over {bases.sum() / 1e6:,.0f} Mb, most "
         f"of all on {', '.join(most)}. The usual cause is copy number, or else GC bias. The tests "
         "allow for it, so a change is one per copy of DNA.",
     )

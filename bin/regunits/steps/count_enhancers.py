@@ -72,7 +72,8 @@ def run(
     pools, inputs = ([tuple(of.get(s, ())) for s in design.samples] for of in (tracks, controls))
     content = read_track(gc).values if gc else None
     model, units = _count(parts, pools, inputs, steady, content, design, sequences)
-    model, libraries = with_yardstick(model, units, read_spike_in(spike_in, design), design)
+    foreign = read_spike_in(spike_in, design)
+    model, libraries = with_yardstick(model, units, model.background, foreign, design)
 
     everyone = np.ones((len(design.samples), 1))
     kept = (parts["kind"] != WEAK).to_numpy() | model.above_background(everyone)[:, 0]

@@ -16,8 +16,9 @@ from regunits.io.genes import read_genes
 from regunits.io.site_counts import kept_sites, read_spike_in, write_site_counts
 from regunits.io.tables import read_genome
 from regunits.io.tracks import read_track
-from regunits.offsets.calibration import calibrate_table, with_yardstick
+from regunits.offsets.calibration import with_yardstick
 from regunits.offsets.gc import gc_of_ranges
+from regunits.offsets.table import calibrate_table
 from regunits.options.enhancers import PromoterZone
 from regunits.quality.labels import note_labels
 from regunits.steps import BlacklistFile, GcFile, GenesFile, Output
@@ -44,10 +45,10 @@ def run(
     regions = kept_sites(regions, sequences, blacklist)
     sites = with_nearest_gene(given_sites(regions, starts, zone.promoter_distance), starts)
     content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
-    model = calibrate_table(values[regions.index].astype(np.float32), content, design)
-    some = model.counts[:: len(sites) // _ENOUGH_SITES + 1]
-    note_labels([("the counts", some.T, design)])
+    raw = values[regions.index].astype(np.float32)
+    note_labels([("the counts", raw[:: len(sites) // _ENOUGH_SITES + 1].T, design)])
     units, spike_in = np.ones(len(design.samples)), read_spike_in(samples, design)
-    model, libraries = with_yardstick(model, units, spike_in, design)
+    model, background = calibrate_table(raw, sites, content, design, spike_in is not None)
+    model, libraries = with_yardstick(model, units, background, spike_in, design)
     write_site_counts(SiteCounts(sites, np.arange(len(sites)), model, design, libraries), counts)
     log.info(f"Read the counts of {counted(len(sites), 'region')}.")

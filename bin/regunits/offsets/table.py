@@ -1,0 +1,118 @@
+"""The offsets of a bare table of counts, whose weakest rows stand in for the background.
+
+A list of peaks from many samples has rows that hold little else, and there libraries differ by
+depth alone. Aligned on those, the cleaner library would have gained at every strong site. So a
+row's reads are split: those up to a `knee` of reads per base follow the weakest rows, and the rest
+the strong ones. That is the curve along which an MA plot bends.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from regunits.count_model import CountModel
+from regunits.design import Design
+from regunits.genome import BIN_SIZE
+from regunits.offsets import gc
+from regunits.offsets.arms import copies_of_rows
+from regunits.offsets.efficiency import commonest_ratios, site_efficiency
+from regunits.statistics import size_factors
+
+_ENOUGH_ROWS = 20_000  # a limit of time
+# Chosen by judgement.
+_LEAST_ROWS = 500  # fewer show no background
+_WEAKEST, _STRONGEST = 0.2, 0.1  # of the rows
+_KNEES = 2 ** (np.arange(4) / 2)  # that are tried, in times the reads of the weakest rows
+# Chosen on simulated tables, and on those of T cells and lymphoblasts.
+_MOST_CV = 0.65  # between samples, beyond Poisson noise; weak rows that vary more are peaks
+# Of the knee. Too high a knee makes losses in the poorer libraries. Too low a one makes gains,
+# which the rule for global shifts does not call.
+_CAUTION = 0.7
+
+
+@dataclass(frozen=True)
+class _Bend:
+    """Each library's share of the reads, in `background` and in `signal`."""
+
+    background: np.ndarray
+    signal: np.ndarray
+    knee: float = 0
+
+    def shares(self, density: np.ndarray) -> np.ndarray:
+        """Rows × samples, for rows with so many reads per bin."""
+        part = (self.knee / density.clip(1e-9)).clip(max=1)[:, None]
+        return (part * self.background + (1 - part) * self.signal).astype(np.float32)
+
+    def applied(self, model: CountModel) -> CountModel:
+        """The bend is a bias, by which weak rows come out as in the cleanest library."""
+        raised = self.shares(_density(model)) / self.signal.astype(np.float32)
+        raised /= raised.min(axis=1, keepdims=True)
+        return replace(model, bias=model.bias * raised, efficiency=self.signal * len(self.signal))
+
+    def misfit(self, counts: np.ndarray, density: np.ndarray) -> float:
+        expected = counts.sum(axis=1, keepdims=True) * self.shares(density)
+        return float(np.abs(np.log((counts + 0.5) / (expected + 0.5))).sum(dtype=float))
+
+
+def calibrate_table(
+    counts: np.ndarray, rows: pd.DataFrame, content: np.ndarray | None, design: Design, spiked: bool
+) -> tuple[CountModel, np.ndarray]:
+    """The model, and each library's share of the background.
+
+    `rows` has `chrom start end`, in the genome's order, and `content` their GC content. A spike-in
+    tells a poor ChIP from a loss, so the bend is then left as it is.
+    """
+    bins = (rows["end"] - rows["start"]).to_numpy().clip(BIN_SIZE) / BIN_SIZE
+    model = replace(CountModel.plain(counts, size_factors(counts[_some(counts)])), bins=bins)
+    if content is not None:
+        model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))
+    bend = _fitted(model, design, spiked)
+    means = design.means(bend.applied(model).normalised())
+    if (copies := copies_of_rows(means, rows)) is not None:
+        model = replace(model, bias=model.bias * copies[:, design.members.argmax(axis=1)])
+        bend = _fitted(model, design, spiked)
+    return replace(bend, knee=_CAUTION * bend.knee).applied(model), bend.background
+
+
+def _some(counts: np.ndarray) -> slice:
+    return slice(None, None, len(counts) // _ENOUGH_ROWS + 1)
+
+
+def _fitted(model: CountModel, design: Design, spiked: bool) -> _Bend:
+    """The best of a straight line, and curves through the weakest and the strongest rows."""
+    model = model.rows(_some(model.counts))
+    model = model.rows(model.counts.any(axis=1) & ~model.deleted.any(axis=1))
+    counts, density = model.signal, _density(model)
+    straight = _Bend(*[_shares(counts, model.efficiency, design)] * 2)
+    if spiked or len(counts) < _LEAST_ROWS:
+        return straight
+    weak, strong, top = np.quantile(density, [_WEAKEST, 1 - _STRONGEST, 1 - _STRONGEST / 4])
+    if (low := _background(counts[density <= weak], design)) is None:
+        return straight
+    high, bends = _shares(counts[density >= strong], model.efficiency, design), [straight]
+    for knee in weak * _KNEES[weak * _KNEES < top / 2]:
+        signal = np.maximum(high - low * knee / top, high / 10)  # as `high` is measured at `top`
+        bends.append(_Bend(low, signal / signal.sum(), knee))
+    return min(bends, key=lambda bend: bend.misfit(counts, density))
+
+
+def _density(model: CountModel) -> np.ndarray:
+    return model.signal.sum(axis=1) / model.bins
+
+
+def _background(counts: np.ndarray, design: Design) -> np.ndarray | None:
+    """Each library's share of these rows; None if they vary too much to be background."""
+    shares = counts.sum(axis=0, dtype=float) + 0.5
+    shares /= shares.sum()
+    expected = np.outer(counts.sum(axis=1), shares)
+    excess = np.sum((counts - expected) ** 2 - expected * (1 - shares))
+    if excess > _MOST_CV**2 * np.sum(expected**2 * (1 - shares)):
+        return None
+    # Some rows are weak for being off in one condition.
+    shares *= np.exp(design.members @ commonest_ratios(design.means(counts / shares)))
+    return shares / shares.sum()
+
+
+def _shares(counts: np.ndarray, depth: np.ndarray, design: Design) -> np.ndarray:
+    return site_efficiency(counts, counts[:0], depth, design) / len(depth)

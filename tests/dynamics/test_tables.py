@@ -1,0 +1,68 @@
+"""Tables of counts, in which only the rows themselves show background and copy number."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from flawed_runs import from_counts
+from regunits import findings
+
+ROWS = 6000
+
+
+def table(seed, background_rows=0.0, efficiency=1.0, lost=0.0, copies=1.0):
+    """3 against 3, and which rows truly change. All but `background_rows` concern the second."""
+    rng = np.random.default_rng(seed)
+    bins, chance = rng.lognormal(2, 0.4, ROWS), rng.random(ROWS)
+    activity = rng.lognormal(1.8, 1, ROWS) * (rng.random(ROWS) >= background_rows)
+    levels = np.where([chance < 0.05, chance > 0.95 - lost], 0.1, 1).T * [1, efficiency]
+    signal = activity[:, None] * levels.repeat(3, axis=1) * rng.lognormal(0, 0.2, (ROWS, 6))
+    means = bins[:, None] * (rng.lognormal(0, 0.25, (ROWS, 1)) + signal)
+    means[:, 3:] *= np.reshape(copies, (-1, 1))
+    start = 35_000 * np.arange(ROWS)
+    rows = pd.DataFrame({"chrom": "chr1", "start": start, "end": start + (100 * bins).astype(int)})
+    rows[list("abcdef")] = rng.poisson(means * rng.lognormal(0, 0.2, 6))
+    return rows, ((chance < 0.05) | (chance > 0.95 - lost)) & (activity > 0)
+
+
+def analyse(folder, rows, changed):
+    """The shares found and false, and the kinds of finding."""
+    rows.to_csv(folder / "counts.tsv", sep="\t", index=False)
+    sheet = {"sample": list("abcdef"), "condition": list("AAABBB")}
+    with findings.collected() as found:
+        outcome = from_counts(folder, sheet, folder / "counts.tsv")
+    called = outcome.table("dynamics/all_enhancers")["q_value"].to_numpy() <= 0.05
+    return called[changed].mean(), (~changed)[called].mean(), [finding.kind for finding in found]
+
+
+@pytest.mark.parametrize("flaws", [{}, {"background_rows": 0.7}, {"lost": 0.25}])
+def test_a_sound_table_finds_its_changes_and_raises_nothing(tmp_path, flaws):
+    found, false, kinds = analyse(tmp_path, *table(51, **flaws))
+    assert found >= 0.85
+    assert false <= 0.08
+    assert not kinds
+
+
+@pytest.mark.parametrize("background_rows", [0, 0.7])
+@pytest.mark.parametrize("efficiency", [0.3, 0.7])
+def test_a_poorer_chip_is_no_change(tmp_path, background_rows, efficiency):
+    found, false, kinds = analyse(tmp_path, *table(52, background_rows, efficiency))
+    assert found >= (0.8 if efficiency > 0.5 else 0.4)
+    assert false <= 0.08
+    assert set(kinds) <= {"global_shift"}
+    assert kinds or efficiency > 0.5 or not background_rows
+
+
+def test_the_copy_number_of_whole_arms_is_no_change(tmp_path):
+    copies = np.repeat([1, 2, 1, 1, 0.5, 1, 1.5, 1], ROWS // 8)
+    found, false, kinds = analyse(tmp_path, *table(53, copies=copies))
+    assert found >= 0.85
+    assert false <= 0.12
+    assert kinds == ["copy_number"]
+
+
+def test_a_domain_that_is_gained_as_one_is_no_copy_number(tmp_path):
+    rows, changed = table(54, copies=np.where(np.arange(ROWS) // 60 == 40, 4, 1))
+    found, _, kinds = analyse(tmp_path, rows, (np.arange(ROWS) // 60 == 40) & ~changed)
+    assert found >= 0.9
+    assert not kinds
