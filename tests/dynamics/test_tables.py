@@ -47,7 +47,9 @@ def test_a_sound_table_finds_its_changes_and_raises_nothing(tmp_path, flaws):
 @pytest.mark.parametrize("efficiency", [0.3, 0.7])
 def test_a_poorer_chip_is_no_change(tmp_path, background_rows, efficiency):
     found, false, kinds = analyse(tmp_path, *table(52, background_rows, efficiency))
-    assert found >= (0.8 if efficiency > 0.5 else 0.4)
+    assert found >= (
+        0.8 if efficiency > 0.5 else 0.25
+    )  # after a global shift, only losses can pass
     assert false <= 0.08
     assert set(kinds) <= {"global_shift"}
     assert kinds or efficiency > 0.5 or not background_rows
@@ -66,3 +68,14 @@ def test_a_domain_that_is_gained_as_one_is_no_copy_number(tmp_path):
     found, _, kinds = analyse(tmp_path, rows, (np.arange(ROWS) // 60 == 40) & ~changed)
     assert found >= 0.9
     assert not kinds
+
+
+@pytest.mark.parametrize(("mark", "linked"), [("ATAC", True), ("H3K27me3", False)])
+def test_the_sheet_may_say_what_a_table_holds(tmp_path, mark, linked):
+    table(55)[0].head(300).to_csv(tmp_path / "counts.tsv", sep="\t", index=False)
+    (tmp_path / "genes.bed").write_text("chr1\t50000\t90000\tG1\t0\t+\n")
+    sheet = {"sample": list("abcdef"), "condition": list("AAABBB"), "mark": mark}
+    options = {"gtf": tmp_path / "genes.bed", "analyses": "crup,serna"}
+    outcome = from_counts(tmp_path, sheet, tmp_path / "counts.tsv", **options)
+    assert set(outcome.table("serna/samples")["source"]) == {mark}
+    assert (outcome.folder / "targets/enhancer_genes.tsv").exists() == linked

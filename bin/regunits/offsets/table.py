@@ -21,11 +21,12 @@ from regunits.statistics import size_factors
 
 _ENOUGH_ROWS = 20_000  # a limit of time
 # Chosen by judgement.
-_LEAST_ROWS = 500  # fewer show no background
 _WEAKEST, _STRONGEST = 0.2, 0.1  # of the rows
+_LEAST_STRONG = 250  # rows, and no more than half the table; fewer may be mostly changed ones
 _KNEES = 2 ** (np.arange(4) / 2)  # that are tried, in times the reads of the weakest rows
 # Chosen on simulated tables, and on those of T cells and lymphoblasts.
 _MOST_CV = 0.65  # between samples, beyond Poisson noise; weak rows that vary more are peaks
+_LEAST_GAIN = 0.01  # of the misfit; straight tables gain less from a bend
 # Of the knee. Too high a knee makes losses in the poorer libraries. Too low a one makes gains,
 # which the rule for global shifts does not call.
 _CAUTION = 0.7
@@ -85,16 +86,18 @@ def _fitted(model: CountModel, design: Design, spiked: bool) -> _Bend:
     model = model.rows(model.counts.any(axis=1) & ~model.deleted.any(axis=1))
     counts, density = model.signal, _density(model)
     straight = _Bend(*[_shares(counts, model.efficiency, design)] * 2)
-    if spiked or len(counts) < _LEAST_ROWS:
+    if spiked or len(counts) < 2 * _LEAST_STRONG:
         return straight
-    weak, strong, top = np.quantile(density, [_WEAKEST, 1 - _STRONGEST, 1 - _STRONGEST / 4])
+    share = max(_STRONGEST, _LEAST_STRONG / len(counts))
+    weak, strong, top = np.quantile(density, [_WEAKEST, 1 - share, 1 - share / 4])
     if (low := _background(counts[density <= weak], design)) is None:
         return straight
     high, bends = _shares(counts[density >= strong], model.efficiency, design), [straight]
     for knee in weak * _KNEES[weak * _KNEES < top / 2]:
         signal = np.maximum(high - low * knee / top, high / 10)  # as `high` is measured at `top`
         bends.append(_Bend(low, signal / signal.sum(), knee))
-    return min(bends, key=lambda bend: bend.misfit(counts, density))
+    misfits = np.array([bend.misfit(counts, density) for bend in bends])
+    return bends[misfits.argmin()] if misfits.min() < (1 - _LEAST_GAIN) * misfits[0] else straight
 
 
 def _density(model: CountModel) -> np.ndarray:

@@ -47,6 +47,9 @@ def profiles_of(sample: str) -> File:
 
 def compared_mark(study: Study) -> str:
     """The mark whose counts are compared, or "". The samples with its track are the columns."""
+    if study.file("counts"):  # which the sheet may name
+        named = {row.mark for row in study.rows if row.mark and not row.file}
+        return named.pop() if len(named) == 1 else ""
     marks = {mark for sample in study.samples for mark in sample.tracks()}
     others = sorted(marks - set(MAIN_MARKS)) if study.file("regions") else []
     return mark_to_compare(study.samples, (*MAIN_MARKS, *others))

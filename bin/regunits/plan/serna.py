@@ -89,7 +89,7 @@ def plan(study: Study) -> None:
         )
     if counts:
         conditions = [sample.condition for sample in compared_samples(study)]
-        mark = "counts" if study.file("counts") else compared_mark(study)  # a table names none
+        mark = compared_mark(study) or "counts"
         _plan_signal(study, FOLDERS[bool(erna)], conditions, counts=counts, mark=mark)
 
 

@@ -67,7 +67,7 @@ def _plan_links(study: Study, maps: dict[str, list[File]]) -> None:
             study.skip("Correlation of enhancers with genes", "Add RNA rows or give --expression.")
         if not study.product(TADS):
             study.skip("Domains", "Give --tads or --hic. Until then genes are sought in a window.")
-    mark = "" if study.file("counts") else compared_mark(study)
+    mark = compared_mark(study)
     study.add(
         "link_genes",
         "all",
