@@ -74,7 +74,9 @@ def test_a_table_of_counts_with_a_global_shift(tmp_path, open_report):
     methods = report.go(view="methods")
     assert "scaled by the spike-in" in methods
     assert "adjusted for donor" in methods
-    assert not any(word in methods for word in ("copy number", "GC", "CRUP", "mapping quality"))
+    assert not any(word in methods for word in ("background", "GC", "CRUP", "mapping quality"))
+    assert "regional copy number" in methods
+    assert "presumes that the table measures enhancer activity" in report.go(view="serna")
     report.search("chr1:20,500", "chr1:20,500")
     assert report.column("sites", "site") == ["site2"]
     assert report.plot("locus").locator(".bars .point").count() >= 2

@@ -83,7 +83,9 @@ def _offsets(results: Results) -> Iterator[str]:
     if len(factors) < 2:
         return
     effects = ["depth", "enrichment efficiency"]
-    effects += ["background", "regional copy number"] * int(factors["background"].any())
+    if results.options["counts"] and not results.spiked:
+        effects += ["background (where the weakest regions showed one)"]
+    effects += ["background"] * int(factors["background"].any()) + ["regional copy number"]
     effects += ["GC content"] * bool(results.options["fasta"])
     scaled = ", and scaled by the spike-in" if results.spiked else ""
     yield f"Counts were corrected for each library's {listed(effects, 5)}{scaled}."

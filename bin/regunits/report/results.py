@@ -22,6 +22,7 @@ from regunits.io.genes.stored import load_genes
 from regunits.io.likeliest_links import read_likeliest_links
 from regunits.io.tables import read_genome, read_samples, read_table
 from regunits.marks import ACCESSIBILITY
+from regunits.model import MAIN_MARKS
 from regunits.palette import condition_colours
 from regunits.plan.dynamics import (
     ALL_SITES,
@@ -103,6 +104,11 @@ class Results:
     def signal(self) -> str:
         """What was compared, for a sentence."""
         return f"{self.mark} signal" if self.mark in ACCESSIBILITY else self.mark or "signal"
+
+    def presumption(self, of: str) -> list[str]:
+        """A sentence, unless the compared mark is known to show active enhancers."""
+        text = f"{of} presumes that {self.mark or 'the table'} measures enhancer activity."
+        return [] if self.mark in MAIN_MARKS else [text]
 
     @cached_property
     def noun(self) -> str:

@@ -132,8 +132,7 @@ def _add_links(made: Section, results: Results) -> None:
         f"{counted(len(results.sites), 'site')} have a likely target, among "
         f"{counted(likely['gene_id'].nunique(), 'gene')}."
     )
-    if not results.mark:
-        made.notes.append("The probabilities presume that the counts measure enhancer activity.")
+    made.notes += results.presumption("A link's probability")
     columns = ("gene_id", "gene_name", "enhancer_id", "tss", "probability", "distance", "condition")
     terms = {
         "condition": Term("condition", "The one in which the link is likeliest."),

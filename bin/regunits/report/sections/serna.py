@@ -41,8 +41,8 @@ def section(results: Results, folder: str) -> Section | None:
     elif paths.comparisons in results:
         made.notes.append("Changes were not tested, as that takes raw counts of two conditions.")
     made.notes.append("A super-enhancer is a site, or a run of sites, with exceptional signal.")
-    if not source_of(results, folder):
-        made.notes.append("The name presumes that the counts measure enhancer activity.")
+    if source_of(results, folder) == results.mark:
+        made.notes += results.presumption("The name")
     made.blocks.append(_ranked(loci, folder))
     if len(square := results[paths.correlation]) > 2:
         reading = "Samples are in the order of a clustering tree; like samples form dark blocks."
