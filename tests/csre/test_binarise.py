@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from scipy.stats import poisson
 
 from regunits.csre.binarise import call_track, poisson_threshold
@@ -95,3 +96,14 @@ def test_a_bad_binary_row_is_named(tmp_path, row):
     (path := tmp_path / "a_binary.txt").write_text("K562\tchr1\nCTCF\tWCE\n0\t1\n" + row)
     with pytest.raises(InputError, match="line 4: expected 0 or 1"):
         read_binary(path)
+
+
+def test_a_short_gap_leaves_the_background_alone():
+    counts = reads(0.7)
+    padded = call(np.r_[counts[:20_000], np.zeros(80_000, "u2")], "fragments")
+    assert padded.threshold == call(counts[:20_000], "fragments").threshold
+
+
+def test_the_bumps_of_a_smoothed_background_are_no_marks():
+    uneven = np.random.default_rng(3).lognormal(2, 0.8, 2 * BINS)
+    assert call(gaussian_filter1d(uneven, 8).astype("f4")).present.mean() < 0.001

@@ -259,3 +259,16 @@ def test_reads_without_any_call_are_an_empty_success(tmp_path):
 def test_the_demo_has_elements_for_each_condition(demo_results):
     states = read_table(demo_results / "csre/states.tsv").query("kind == 'specific'")
     assert set(states["cell_types"]) == {"stem", "progenitor", "neuron"}
+
+
+@pytest.mark.parametrize(("width", "doubted"), [(2000, False), (20_000, True)])
+def test_peaks_of_very_unequal_breadth_are_a_finding(tmp_path, width, doubted):
+    rows = ["sample,condition,mark,file"]
+    for number, (cell, size) in enumerate({"a": 1000, "b": 1000, "c": width}.items()):
+        starts = range(30_000 * number, 3_000_000, 100_000)
+        (tmp_path / f"{cell}.bed").write_text("".join(f"chr1\t{s}\t{s + size}\n" for s in starts))
+        rows.append(f"{cell},{cell},H3K27ac,{cell}.bed")
+    (tmp_path / "sheet.csv").write_text("\n".join(rows))
+    with findings.collected() as found:
+        analyse(tmp_path / "sheet.csv", tmp_path / "out")
+    assert ("uneven_peaks" in {finding.kind for finding in found}) == doubted

@@ -177,3 +177,13 @@ def test_the_demo_names_its_planted_factors(demo_results):
     assert set(zip(gained_in, table["factor"], strict=True)) == set(FACTORS.items())
     targets = read_table(demo_results / "enrichment/factor_targets.tsv")
     assert set(targets["factor"][targets["gene_name"] != ""]) == set(FACTORS.values())
+
+
+def test_a_member_with_stray_reads_or_unlike_replicates_is_not_named(planted):
+    _, found, _, table = planted
+    genes = ["Fos", "Jun", "Junb", *"abcdefgh"]
+    first = pd.DataFrame({"1": [8.0, 6, 0, 0, *range(3, 10)]}, genes)
+    first["2"] = first["1"] + 4 * (first.index == "Jun")
+    expression = {"A": first, "B": first.add([2, 2, 1, *[0] * 8], axis=0)}
+    rows = with_members(table, found.motifs, [Comparison("A", "B")], expression)
+    assert rows[["factor", "expressed"]].iloc[0].tolist() == ["Fos", "Fos,Jun"]

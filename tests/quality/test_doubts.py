@@ -168,3 +168,14 @@ def test_a_study_whose_libraries_all_failed_is_only_told_so(tmp_path):
         counts[:] = rng.poisson(1, counts.shape)
 
     assert {kind for kind, _ in judged(tmp_path, flatten)} == {"failed"}
+
+
+def test_a_dozen_sites_show_no_swap_by_chance():
+    design = Design(list("abcd"), labels(2))
+    assert not note_labels(("", study(2, changed=0, seed=s, sites=12), design) for s in range(30))
+
+
+def test_a_good_and_a_poor_chip_in_each_condition_are_no_swap():
+    rng = np.random.default_rng(6)
+    signal = rng.lognormal(3, 1.5, 2000) * rng.lognormal(0, 0.15, (4, 2000))
+    assert not mislabelled(rng.poisson(30 + signal * [[1], [0.2], [1], [0.2]]), labels(2))

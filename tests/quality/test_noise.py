@@ -56,3 +56,8 @@ def test_tracks_without_noise_still_have_a_unit(values):
     track = Track(Genome.of({"chr1": 100 * len(values)}), np.array(values, np.float32), "signal")
     assert fragment_unit(track) > 0
     assert fragment_unit(replace(track, unit="fragments")) == 1
+
+
+def test_a_track_without_noise_is_worth_a_countable_number_of_fragments():
+    smooth = np.linspace(1, 1.01, 60_000, dtype=np.float32)
+    assert 1 / fragment_unit(Track(Genome.of({"chr1": 6_000_000}), smooth, "signal")) < 1e6

@@ -156,3 +156,16 @@ def test_an_empty_library_fails_but_a_tiny_excerpt_is_not_judged():
     chip = simulated()
     assert verdicts(chip | {"H3K4me3": chip["Input"] * 0})["H3K4me3"] == "failed"
     assert verdicts({"H3K27ac": chip["Input"][:60]}) == {"H3K27ac": "not judged"}
+
+
+def test_a_missing_sex_chromosome_is_no_incomplete_file():
+    rng = np.random.default_rng(5)
+    rate = np.where(np.arange(500_000) % 500 < 10, 20, 1)
+    chip = rng.poisson(rate) * (np.arange(len(rate)) < 490_000)
+    assert verdicts({"H3K27ac": chip}, rng.poisson(1, len(rate))) == {"H3K27ac": "passed"}
+
+
+def test_a_few_peaks_are_too_few_to_tell_the_marks_apart():
+    chip = {mark: values[:6000] for mark, values in simulated().items()}
+    chip["H3K27ac"], chip["H3K4me1"] = chip["H3K4me1"], chip["H3K27ac"]
+    assert "swapped" not in verdicts(chip, chip.pop("Input")).values()

@@ -183,3 +183,11 @@ def test_yeast_is_close_to_htseq(data, tmp_path):
     assert (shortfall.min(), shortfall.sum(), counts.sum()) == (0, 12 + 1, 22_158)
     unassigned = expected.loc[["__no_feature", "__ambiguous"], "count"].sum()
     assert summary["no_feature"] + summary["ambiguous"] == unassigned + 12
+
+
+@pytest.mark.parametrize(("elsewhere", "doubted"), [(1, False), (9, True)])
+def test_reads_that_mostly_miss_the_genes_are_doubted(tmp_path, caplog, elsewhere, doubted):
+    lines = [record(name="in"), *(record(name=f"r{i}", start=5000) for i in range(elsewhere))]
+    gtf = write_gtf(tmp_path / "a.gtf", [("g", "1", 900, 1200, "+")])
+    count(tmp_path, write_alignments(tmp_path / "a.bam", lines), gtf)
+    assert ("few fragments lie in genes" in caplog.text) == doubted

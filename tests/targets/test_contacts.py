@@ -160,3 +160,10 @@ def test_topdoms_own_table_of_domains(tmp_path):
 def test_scaffolds_of_one_length_are_no_bins(tmp_path):
     (tmp_path / "t").write_text("".join(f"s{i}\t0\t20000\n" for i in range(30)))
     assert len(read_domains(tmp_path / "t")) == 30
+
+
+def test_a_bin_with_only_stray_contacts_is_masked():
+    band, bias = biased_band(rng := np.random.default_rng(0))
+    dimmed = contacts.weighted(band, np.where(np.arange(len(band)) == 50, 0.01, 1))
+    weights = contacts.balance(rng.poisson(dimmed).astype(float))
+    assert weights[50] == 0 < bias[50]

@@ -26,6 +26,7 @@ from regunits.targets.link_model import ACCESSIBILITY, ACTIVITY, CONTACT, bundle
 from regunits.targets.linker import Linker
 from regunits.targets.promoters import Expression
 from regunits.targets.study import levels_and_promoters
+from regunits.targets.units import on_loops
 
 TRAINING = Path(__file__).parents[2] / "scripts/train_link_model.py"
 GENOME = Genome.of({"a": 2_000_000})
@@ -212,3 +213,19 @@ def test_the_screens_elements_as_a_study_give_the_same_accuracy(data, tmp_path):
     probability = tested.join(best, on=best.index.names)["probability"].fillna(0)
     assert average_precision_score(tested["Regulated"], probability) >= 0.6
     assert probability.sum() == pytest.approx(tested["Regulated"].sum(), rel=0.1)
+
+
+def test_a_second_mark_without_enrichment_is_not_used():
+    sites = {200_000: 100, 400_000: 50}
+    flat = linker_of(sites, libraries={ACCESSIBILITY: {200_000: 0.1, 400_000: 0.3}})
+    assert links(flat)["probability"].equals(links(linker_of(sites))["probability"])
+
+
+@pytest.mark.parametrize(("gap", "supported"), [(2000, True), (3000, False)])
+def test_a_loop_may_end_beside_the_start_site(gap, supported):
+    def place(start):
+        return pd.DataFrame({"chrom": "a", "start": [start], "end": start + 500})
+
+    pairs = pd.DataFrame({"enhancer": [0], "gene": 0})
+    starts, anchors = pairs.assign(chrom="a", tss=90_000), (place(1000), place(90_000 + gap))
+    assert on_loops(pairs, place(1000), starts, anchors).tolist() == [supported]

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from regunits.annotation import Annotation
+from regunits.cli.step import run_step
 from regunits.errors import InputError
 from regunits.options.expression import Expression
 from regunits.sample_names import condition_of, match_samples
@@ -164,3 +165,10 @@ def test_logarithms_of_small_counts_do_not_pass_for_counts():
     counts = np.random.default_rng(0).poisson(0.7, (500, 3))
     assert kind_of_values(np.log2(counts + 1))[0] == "log"
     assert kind_of_values(counts * 0.37)[0] == "normalised"
+
+
+def test_a_sample_with_next_to_no_rna_is_named(tmp_path, caplog):
+    rows = (f"g{i}\t{500 + i}\t{900 - i}\t{i % 3}\n" for i in range(100))
+    (tmp_path / "rna.tsv").write_text("gene\ta\tb\tthin\n" + "".join(rows))
+    run_step("transform_expression", [f"--table={tmp_path}/rna.tsv", f"--expression={tmp_path}/e"])
+    assert "so links are lost: thin" in caplog.text

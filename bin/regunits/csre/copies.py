@@ -12,14 +12,11 @@ from regunits.enhancers.levels import WINDOW
 from regunits.genome import BIN_SIZE, Genome
 from regunits.marks import ACCESSIBILITY, ACTIVITY, CONTROL, PRIMING, PROMOTER
 from regunits.offsets.calibration import Background
-from regunits.offsets.copy_number import Blocks, Regional, regional_levels
+from regunits.offsets.copy_number import STEP_REACH, Blocks, Regional, regional_levels
 from regunits.offsets.uneven import note_copy_number
 from regunits.offsets.windows import Windows
 
 _WINDOW_SIZE = WINDOW * BIN_SIZE
-# Chosen by judgement.
-_LEAST_WINDOWS = 25  # of background; an excerpt of a few kb has none to measure
-_STEP_REACH = 2  # blocks, within which a step in copy number may be misplaced
 
 
 def telling_mark(marks: Iterable[str]) -> str:
@@ -54,7 +51,7 @@ class Copies:
             return np.einsum("ij->i", whole, dtype=np.float32)
 
         total = np.asarray(sum(map(windows, chips.values())))
-        if len(total) < _LEAST_WINDOWS or (quiet := Windows.of(total).quiet).sum() < _LEAST_WINDOWS:
+        if not len(total) or not (quiet := Windows.of(total).quiet).any():
             return None
         blocks = Blocks.of(quiet, total[quiet].mean() / len(chips))
         in_chip, in_control = np.zeros((2, len(blocks.windows), len(chips)), np.float32)
@@ -70,8 +67,8 @@ class Copies:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The fewest and the most copies that one of `cells` may have there, in its mean."""
         bias = self.regional.bias[:, self.cells.index(cells[number])]
-        bias = np.pad(bias / np.average(bias, weights=self.regional.shared), _STEP_REACH, "edge")
-        near = np.lib.stride_tricks.sliding_window_view(bias, 2 * _STEP_REACH + 1)
+        bias = np.pad(bias / np.average(bias, weights=self.regional.shared), STEP_REACH, "edge")
+        near = np.lib.stride_tricks.sliding_window_view(bias, 2 * STEP_REACH + 1)
         block = self.blocks.holding(bins * self.bin_size // _WINDOW_SIZE)
         return near.min(axis=1)[block], near.max(axis=1)[block]
 

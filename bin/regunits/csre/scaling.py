@@ -19,7 +19,6 @@ from regunits.offsets.shifts import Shifts
 _FLANK = 2  # bins on each side that are compared along with a bin: about a peak's width
 WIDTH = 2 * _FLANK + 1
 _MIN_SHARED_BINS = 100  # to scale by
-_LEAST_ENRICHMENT = 0.01  # of the best cell type's; less is none, but must stay finite
 _ENOUGH_BINS = 100_000  # for a mean; a limit of time
 
 # Calls are loaded when needed, as a hundred genomes of counts do not fit in memory.
@@ -48,9 +47,7 @@ class Scales:
         background, efficiency, libraries = np.array(measured).T
         if not background.all():  # beside −log10 p, counts are taken like it
             background, efficiency = 0 * background, efficiency + background
-        depth = background if background.all() else np.ones(len(cells))
-        least = depth * max(_LEAST_ENRICHMENT * (efficiency / depth).max(), 1e-9)
-        return cls(background, np.maximum(efficiency, least), libraries)
+        return cls(background, np.maximum(efficiency, 1e-9), libraries)
 
     def of_control(self) -> "Scales":
         """A control has no ChIP, so only its depth counts."""

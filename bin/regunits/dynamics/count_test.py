@@ -18,7 +18,6 @@ from regunits.dynamics.layout import Layout
 from regunits.statistics import benjamini_hochberg
 
 # Chosen by judgement.
-_MIN_FEATURES = 20  # fewer say too little about the variation between replicates
 _FEATURES_PER_KNOT, _MAX_KNOTS = 200, 20
 _MAX_PRIOR_DF = 200.0  # as good as infinite
 # Limits of time and memory.
@@ -123,7 +122,7 @@ def _common_dispersion(model: CountModel, layout: Layout) -> float | None:
     """The φ at which Pearson's statistic equals its degrees of freedom. None without replicates."""
     # The fitted means hardly depend on the dispersion that they start from.
     found = _fit(model, layout, 0.1, np.zeros((0, 2), np.int64), np.zeros((0, 2)))
-    if not layout.residual_df or np.count_nonzero(found.df > 0) < _MIN_FEATURES:
+    if not layout.residual_df or not np.any(found.df > 0):
         return None
     some = found.mean > 0
     squares, mean = ((model.counts - found.mean) ** 2)[some], found.mean[some]

@@ -21,9 +21,9 @@ from regunits.track import Track
 _PEAK_REACH = 5  # bins from a summit to the edge of its peak, as in the paper
 # The rest are chosen by judgement, unless they say otherwise.
 _MAX_BINS = 40  # a longer chain of peaks is several enhancers
-# The pooled samples have so many times their background, and lie so many standard deviations above
-# one that is uneven by so much. On simulations this adds few empty sites.
-_ENRICHED_FOLD, _ENRICHED_Z, _UNEVEN = 1.5, 2.5, 1.25
+# The pooled samples lie so many standard deviations above a background that is uneven by so much.
+# On simulations this adds few empty sites.
+_ENRICHED_Z, _UNEVEN = 2.5, 1.25
 _MARGIN = 3  # bins at a site's ends that are not its summit
 # H3K4me3 marks a promoter above so many times that of the median enhancer, and this share of
 # what the top 1% of windows reach.
@@ -51,7 +51,7 @@ def with_enriched(
     mark, barred = pooled.main_mark, off_limits(genome, blacklist, _PEAK_REACH)
     library, radius = pooled.marks[mark], 250 if mark in ACCESSIBILITY else 500
     reach, found = radius // BIN_SIZE, [likely[:0]]
-    least = _ENRICHED_FOLD * library.levels.background * (2 * reach + 1)
+    least = _UNEVEN * library.levels.background * (2 * reach + 1)
     margin = reach + _PEAK_REACH  # so that a chunk's bins see their rivals in the next
     for part in chunks(len(barred) - margin, margin):
         sums = running_sum(library.values[part.start - margin : part.stop + margin], reach)
@@ -59,8 +59,7 @@ def with_enriched(
         bins = at[is_highest(at, sums[at], _PEAK_REACH, ties=False)] + part.start - _PEAK_REACH
         bins = bins[(bins >= part.start) & (bins < part.stop) & ~barred[bins]]
         rings = pooled.rings(bins, (mark,))[mark]
-        raised = rings.fold(radius) > _ENRICHED_FOLD
-        found.append(bins[raised & (rings.poisson_z(radius, _UNEVEN * rings.raised) > _ENRICHED_Z)])
+        found.append(bins[rings.poisson_z(radius, _UNEVEN * rings.raised) > _ENRICHED_Z])
     enriched = np.concatenate(found)
     beside = enriched.searchsorted(likely + 2 * _PEAK_REACH, "right")
     alone = beside == enriched.searchsorted(likely - 2 * _PEAK_REACH)

@@ -18,7 +18,7 @@ _STRONG_ANYWAY = 0.65  # of the strong level: a neighbour counts as no stronger 
 _OFF_CENTRE = 0.85  # the weight of a bin that is not between two marked nucleosomes
 _BESIDE_OPEN = 0.6  # the weight of a closed bin beside an open centre
 _OPEN_REACH = 5  # bins within which an open centre draws the summit
-_OPEN_FOLD, _OPEN_Z = 3.0, 3.5  # of an open centre, over the background
+_OPEN_Z = 3.5  # of an open centre, over the background
 _SIDE = 4  # bins that hold the marked nucleosomes on either side of a centre
 # Means of 11 bins, every 300 bp across a window.
 _DISTANCE = np.abs(np.arange(-rings.REACH, rings.REACH + 1) - np.arange(-15, 16, 3)[:, None])
@@ -93,4 +93,4 @@ def _smoothed(windows: np.ndarray) -> np.ndarray:
 
 
 def _is_open(smoothed: np.ndarray, levels: Levels) -> np.ndarray:
-    return (smoothed > _OPEN_FOLD * levels.background) & (levels.poisson_z(smoothed, 3) > _OPEN_Z)
+    return levels.poisson_z(smoothed, 3) > _OPEN_Z

@@ -26,9 +26,7 @@ _FAINT = 0.2  # the weight of a bin below that fold: it ranks, but is never test
 _EVIDENCE = (2.0, 3.5)  # standard deviations of the main mark at which a bin has none, and enough
 _UNEVEN = 1.5  # times its level that background may reach, if no H3K4me1 bears a site out
 _SCREEN_REACH = 5  # bins
-# Where there is next to no background, stray reads pass any fold. So a bin is scored only with
-# this share of a strong peak, and so many fragments.
-_CANDIDATE_SHARE, _CANDIDATE_FRAGMENTS = 0.02, 2.5
+_CANDIDATE_FRAGMENTS = 2.5  # that a scored bin needs, as strays pass any fold of no background
 _PROMOTER_FLANK = 2000  # bp beyond a promoter that its marks may spread
 _DISTAL_ODDS = 10.0  # by which lying far from every gene's start favours an enhancer
 
@@ -160,8 +158,7 @@ def _screen(signal: Signal, stretch: slice) -> np.ndarray:
     for library in (signal.marks[mark] for mark in _screened(tuple(signal.marks))):
         values = library.values[stretch.start - _SCREEN_REACH : stretch.stop + _SCREEN_REACH]
         levels = library.levels
-        means = fold * levels.background, _CANDIDATE_SHARE * levels.strong
-        least = max(span * max(means), _CANDIDATE_FRAGMENTS * levels.fragment)
+        least = max(span * fold * levels.background, _CANDIDATE_FRAGMENTS * levels.fragment)
         least = max(least, (span + 1) * levels.mean_at(_EVIDENCE[0], span + 1))
         passed |= running_sum(values, _SCREEN_REACH) > least
     return stretch.start + np.flatnonzero(passed)

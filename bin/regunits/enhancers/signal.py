@@ -27,9 +27,7 @@ from regunits.marks import ACCESSIBILITY, ACTIVITY, PRIMING, PROMOTER
 _USUAL_FOLD = {ACTIVITY: 40.0, PROMOTER: 50.0, **dict.fromkeys(ACCESSIBILITY, 30.0)}
 _DOUBTFUL_WINDOWS = 250  # with so few, the usual fold counts as much as the measured one
 _ENRICHED_FOLD, _ENRICHED_Z = 2.0, 5.5
-# Shares of all windows; a working H3K27ac ChIP has 2% or more. The bar is higher where no other
-# library shows which of them are pile-ups.
-_LEAST_ENRICHED_SHARE, _LEAST_ENRICHED_SHARE_ALONE = 2e-4, 1e-3
+_LEAST_ENRICHED_SHARE = 0.001  # of all windows; a working H3K27ac ChIP has 2% or more
 
 
 @dataclass(frozen=True)
@@ -117,7 +115,7 @@ def measure_signal(
         libraries,
         {mark: measured[id(control)] for mark, control in controls.items()},
         genome.offsets(),
-        _is_enriched(windows, libraries, raised.repeat(BLOCK)[covered], main in controls),
+        _is_enriched(windows, libraries, raised.repeat(BLOCK)[covered]),
     )
 
 
@@ -129,15 +127,14 @@ def _steadied(mark: str, levels: Levels, windows: int) -> Levels:
 
 
 def _is_enriched(
-    windows: dict[str, np.ndarray], marks: dict[str, Library], raised: np.ndarray, controlled: bool
+    windows: dict[str, np.ndarray], marks: dict[str, Library], raised: np.ndarray
 ) -> bool:
     """Pile-ups and amplified regions raise all marks alike. Regulatory elements do not."""
     main = next(iter(marks))
     own, levels, expected = windows[main], marks[main].levels, raised
-    if has_both := PRIMING in marks and PROMOTER in marks:
+    if PRIMING in marks and PROMOTER in marks:
         mono, tri = (windows[mark] / marks[mark].levels.background for mark in (PRIMING, PROMOTER))
         expected = np.maximum(np.minimum(mono, tri), raised)
     high = own > _ENRICHED_FOLD * levels.background * expected
     enriched = levels.poisson_z(own[high], WINDOW, expected[high]) > _ENRICHED_Z
-    least = _LEAST_ENRICHED_SHARE if has_both or controlled else _LEAST_ENRICHED_SHARE_ALONE
-    return bool(enriched.sum() > least * len(own))
+    return bool(enriched.sum() > _LEAST_ENRICHED_SHARE * len(own))

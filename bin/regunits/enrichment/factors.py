@@ -19,11 +19,9 @@ LEAST_SITES = 30  # for a regression with five covariates; chosen by judgement
 # Of counts between replicates: a biological CV of 0.3, as in the lymphoblasts of ten people. It
 # only sets how much less a weak site counts, so the test's level does not depend on it.
 _DISPERSION = 0.09
-_SURE = 4.0  # the z of a family that others are tested beyond; chosen by judgement
 # A motif measures binding poorly, so it never accounts for all of its echo. A family that keeps
 # less than this share of its z beyond the better ones counts as explained; chosen by judgement.
 _ECHO = 0.5
-_NOTABLE = 0.1  # of its z, that a family must lose to another for that one to be named
 
 
 def factor_table(
@@ -94,11 +92,9 @@ def _stepwise(
     Also gives the one that took most from each, or -1. `spread` is the root of z's inflation.
     """
     score, kept = z * spread, np.abs(z)
-    waiting, cause, loss = np.ones(len(z), bool), np.full(len(z), -1), _NOTABLE * kept
-    while waiting.any():
+    waiting, cause, loss = np.ones(len(z), bool), np.full(len(z), -1), np.zeros(len(z))
+    while kept[waiting].any():
         best = int(np.where(waiting, kept, -1).argmax())
-        if kept[best] < _SURE:
-            break
         waiting[best] = False
         shared = covariance[best] / covariance[best, best]
         score = score - shared * score[best]

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from regunits.motif_sites import MotifSites
 
 _CELLS_AT_ONCE = 4_000_000  # bounds the memory
-# Chosen by judgement: a curve may bend once for so many sites, up to a limit.
+# A curve may bend once for so many sites, chosen by judgement, up to a limit of time.
 _SITES_PER_KNOT, _MOST_KNOTS = 150, 8
 _ONE_SITE = 0.5  # a sum of squares below which no site has the motif but by its composition
 _NARROWEST_BAND = 8  # frequencies whose power is averaged; fewer would be mostly noise

@@ -15,7 +15,7 @@ _LEAST_WINDOWS, _LEAST_FRAGMENTS = 10, 25  # in a block
 _CONTROL_BLOCKS = 5  # about 100 kb, the size of a focal amplification
 _CHIP_BLOCKS = 15  # about 300 kb, more than the raised background around a super-enhancer
 _SIGMAS = 3
-_STEP_REACH = 2  # blocks
+STEP_REACH = 2  # blocks, within which a step may be misplaced
 STEP = 1.4  # the least change in copy number: just under three copies for two
 
 
@@ -53,9 +53,9 @@ class Regional:
 
         A step is placed only to within a block or two, and a wrong side would pass for a change.
         """
-        near = (block[:, None] + [0, -_STEP_REACH, _STEP_REACH]).clip(0, len(self.bias) - 1)
+        near = (block[:, None] + [0, -STEP_REACH, STEP_REACH]).clip(0, len(self.bias) - 1)
         logs = np.log(self.bias)
-        ahead, behind = (np.roll(logs, shift, axis=0) for shift in (-_STEP_REACH, _STEP_REACH))
+        ahead, behind = (np.roll(logs, shift, axis=0) for shift in (-STEP_REACH, STEP_REACH))
         rows = np.flatnonzero((np.ptp(ahead - behind, axis=1) > np.log(STEP))[block])
         observed = np.log((counts[rows] + 0.5) / self.depth)
         near[rows, 0] = near[

@@ -14,10 +14,7 @@ _SIGNAL_SPAN = 5  # bins; a fragment of a signal track spreads over a few
 _FLANK = 2  # spans on either side of two that are compared
 _STRETCH = 600  # bins that are looked at together
 _QUIET = 0.7  # the share of places that count as background
-_SIGMAS, _FRAGMENTS = (
-    3,
-    5,
-)  # by which background may exceed its mean
+_SIGMAS, _FRAGMENTS = 3, 5  # by which background may exceed its mean
 _CLEAN = 1.25  # a smaller unit of reads is uneven background, and no copies
 _FINEST = 1e-4  # of the highest signal, as a smoothed track may show no noise
 _MOST_STRETCHES = 4000  # 240 Mb; more adds time but no precision

@@ -8,7 +8,6 @@ from regunits.serna.nmf import leading_axes
 
 # What a further state has to take off the error, as set on simulated studies:
 MIN_GAIN = 0.1  # of what the states before it took off on average,
-MIN_DROP = 0.01  # of the error that is left,
 MIN_LOCI = 4  # and the error of this many loci, which chance can do when there are few
 _FOLDS, _MOST_LEFT_OUT_SINGLY = 10, 50  # limits of time
 SCAN_COLUMNS = ["states", "error_log", "error_linear", "supported"]
@@ -69,7 +68,5 @@ def held_out_errors(gram: np.ndarray, loci: int, most: int, seed: int) -> np.nda
 def _last_useful(errors: np.ndarray, loci: int) -> int:
     gains = -np.diff(errors)
     mean_before = (1 - errors[:-1]) / np.maximum(np.arange(len(gains)), 1)
-    useful = (gains > MIN_GAIN * mean_before) & (
-        gains > max(MIN_DROP, MIN_LOCI / loci) * errors[:-1]
-    )
+    useful = (gains > MIN_GAIN * mean_before) & (gains > MIN_LOCI / loci * errors[:-1])
     return int(np.flatnonzero(useful).max(initial=-1)) + 2

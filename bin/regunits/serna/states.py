@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,6 @@ MOST_ERROR = 2 / 3
 # The rest are chosen by judgement.
 MIN_SAMPLES = 3
 LOCI_PER_STATE = 2  # the fewest super-enhancers that a state needs
-SPARE_FACTORS = 3  # tried beyond --serna_states, in place of factors that lead nowhere
 PURITY_POWER = 4  # a sample that is half of a state weighs 1/16 of a pure one in its profile
 MIXED = 0.25  # the share from which a further state counts as part of a mixture
 
@@ -65,7 +63,7 @@ def find_states(
         return factorise(levels, factors, options.nmf_starts, seed, threads, progress).shares
 
     if options.serna_states:
-        fractions, purity = _mixed(levels, _exactly(states, fit, len(scan)))
+        fractions, purity = _mixed(levels, fit(states))
     else:
         for factors in range(states, 0 if replicated else 1, -1):
             fractions, purity = _mixed(levels, _leading(fit(factors)))
@@ -97,14 +95,6 @@ def _stand_out(state: np.ndarray, condition: np.ndarray, error: float) -> bool:
 def _leading(shares: np.ndarray) -> np.ndarray:
     """A factor that leads in no sample is no state of any cell, but a batch or the background."""
     return shares[:, np.unique(shares.argmax(axis=1))]
-
-
-def _exactly(states: int, fit: Callable[[int], np.ndarray], most: int) -> np.ndarray:
-    """The shares of that many factors: leading ones if a few spare factors bring that about."""
-    plain = fit(states)
-    with_spares = map(fit, range(states + 1, min(states + SPARE_FACTORS, most) + 1))
-    leading = map(_leading, chain([plain], with_spares))
-    return next((shares for shares in leading if shares.shape[1] == states), plain)
 
 
 def _mixed(levels: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

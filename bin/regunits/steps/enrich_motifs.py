@@ -23,7 +23,6 @@ from regunits.steps import Output
 
 log = logging.getLogger(__name__)
 
-_LEAST_BASES = 20  # known ones, to hold a motif of any usual length
 _MOST_CELLS = 400_000_000  # sites × motifs, a byte each and held twice; a limit of memory
 _MOST_LEFT_OUT = 0.1  # of the changed sites, before the user is warned; chosen by judgement
 
@@ -82,7 +81,7 @@ def _with_sequences(regions: pd.DataFrame, fasta: Path, genome: Path | None) -> 
             f"{a_few(absent['chrom'].unique())}. Use the genome that the reads were aligned to.",
             fasta,
         )
-    known = np.array([len(s.translate(None, b"Nn")) >= _LEAST_BASES for s in sequences])
+    known = np.array([bool(s.strip(b"Nn")) for s in sequences])
     if not known.all():
         message = (
             f"Motifs are sought in {known.sum():,} of {counted(len(regions), 'site')}, as --fasta "
