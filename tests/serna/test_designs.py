@@ -158,3 +158,12 @@ for step, *words in {commands(tmp_path, table, list(table.columns[1:]))}:
     run_step(step, words)
 assert not {{"sklearn", "scipy.stats"}} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_one_dominant_element_does_not_set_a_librarys_scale(tmp_path):
+    table = planted_table(2)
+    table.loc[len(table) - 1, ["t0_1", "t0_2"]] = 2 * table["t0_1"].sum()
+    read = analyse(tmp_path, erna=saved(table, tmp_path / "erna.tsv"))
+    limits = read("samples").set_index("sample")["detection_limit"]
+    weak = table.iloc[180:-1, 1:].sum() * limits
+    assert weak["t0_1"] == pytest.approx(weak["t1_1"], rel=0.25)

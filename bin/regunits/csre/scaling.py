@@ -74,8 +74,8 @@ class Scales:
         elif self.background.all():
             levels, yardstick = self.efficiency / self.background, "background"
             meaning = (
-                "That is a global change or a weaker ChIP. Only the cell type-specific elements "
-                "that hold in both cases are called."
+                "That is a global change or a poorer enrichment. Only the cell type-specific "
+                "elements that hold in both cases are called."
             )
         else:
             return

@@ -49,8 +49,8 @@ def note_global_shifts(
     meaning = (
         "Fold changes are scaled by the spike-in, and so include this shift."
         if table.spiked
-        else "That is a global change or a weaker ChIP, and only a spike-in (--spike_in) can tell "
-        "which. Only the changes that hold in both cases are called."
+        else "That is a global change or a poorer enrichment, and only a spike-in (--spike_in) can "
+        "tell which. Only the changes that hold in both cases are called."
     )
     yardstick = "the background" if table.model.background.any() else "the weakest sites"
     yardstick = "the spike-in" if table.spiked else yardstick

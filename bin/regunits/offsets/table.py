@@ -83,9 +83,10 @@ def _some(counts: np.ndarray) -> slice:
 def _fitted(model: CountModel, design: Design, spiked: bool) -> _Bend:
     """The best of a straight line, and curves through the weakest and the strongest rows."""
     model = model.rows(_some(model.counts))
-    model = model.rows(model.counts.any(axis=1) & ~model.deleted.any(axis=1))
+    model = model.rows(np.flatnonzero(model.counts.any(axis=1) & ~model.deleted.any(axis=1)))
     counts, density = model.signal, _density(model)
-    straight = _Bend(*[_shares(counts, model.efficiency, design)] * 2)
+    even = _shares(counts, model.efficiency, design)
+    straight = _Bend(even, even)
     if spiked or len(counts) < 2 * _LEAST_STRONG:
         return straight
     share = max(_STRONGEST, _LEAST_STRONG / len(counts))

@@ -77,7 +77,7 @@ def plan(study: Study) -> None:
                 f"sheet has {len(cells)}."
             )
         else:
-            study.skip(PART, "Give marks for three or more conditions.")
+            study.skip(PART, "Give reads, signal or peaks of three or more conditions.")
 
 
 def _plan(study: Study, cells: Cells) -> None:

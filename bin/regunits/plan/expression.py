@@ -76,7 +76,8 @@ def _from_table(study: Study) -> None:
         table = gene_table(matrix.text, numbers, annotation, conditions, all_columns, options)
     except InputError as error:
         raise InputError(str(error), study.texts["expression"]) from None
-    _report(matrix, table, {s.name: s.condition for s in study.samples if s.chip})
+    in_table = all_columns or study.file("counts")
+    _report(matrix, table, {s.name: s.condition for s in study.samples if s.chip or in_table})
     study.add(
         "transform_expression",
         "all",

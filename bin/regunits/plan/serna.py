@@ -154,7 +154,8 @@ def _interpret_states(
             options=study.options(GeneSets),
         )
     elif of_rna:
-        study.skip("Gene sets of cell states", "Give --gtf and --gene_sets.")
+        lacking = (f"--{name}" for name in ("gtf", "gene_sets") if not study.file(name))
+        study.skip("Gene sets of cell states", f"Give {' and '.join(lacking)}.")
     if sum(n >= svm.svm_min_samples for name, n in Counter(conditions).items() if name) > 1:
         study.add(
             "classify_cell_types",

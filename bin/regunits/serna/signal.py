@@ -18,6 +18,7 @@ from regunits.value_kinds import read_sizes
 RNA_SOURCE = "eRNA"
 # Chosen by judgement: a few loci may hold most of an RNA library, and must not set its scale.
 _USUAL_LOCI = 0.98
+_DOMINANT_SHARE, _DOMINANT_FOLD = 0.05, 100  # of a library; times its average enhancer
 
 
 class LocusSignal(NamedTuple):
@@ -86,7 +87,13 @@ class RnaSignal:
 
     @cached_property
     def _factors(self) -> np.ndarray:
-        return 1e6 / self._totals if self.counted else np.ones(len(self.samples))
+        """To counts per million, of all enhancers but those that dominate some library."""
+        if not self.counted:
+            return np.ones(len(self.samples))
+        most = self._totals * max(_DOMINANT_SHARE, _DOMINANT_FOLD / max(len(self.values), 1))
+        dominant = (self.values > most.astype(np.float32)).any(axis=1)
+        rest = self._totals - self.values[dominant].sum(axis=0, dtype=float)
+        return 1e6 / (rest if rest.all() else self._totals)
 
 
 @dataclass(frozen=True)

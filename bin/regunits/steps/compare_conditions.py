@@ -39,5 +39,5 @@ def run(
         paths = [probability[name] for name in design.samples]
         found = compare_probabilities(lambda i: read_track(paths[i]), design, test, seed)
         differing = counted(len(found.bins), "bin")
-        log.info(f"{second} against {first}: enhancer probability differs in {differing}.")
+        log.info(f"The enhancer probability of {first} and {second} differs in {differing}.")
     write_differences(differences, (first, second), found._asdict())

@@ -58,7 +58,7 @@ def run(
         if name in multiqc:
             write_section(name, table, multiqc[name])
     tally = verdicts["verdict"].value_counts().items()
-    log.info("Quality of the ChIPs: %s.", ", ".join(f"{n} {verdict}" for verdict, n in tally))
+    log.info("Quality of the libraries: %s.", ", ".join(f"{n} {verdict}" for verdict, n in tally))
 
 
 def _signals(assessed: tables.Assessments, profiles: dict[str, Path]) -> Iterator[Signal]:

@@ -169,7 +169,7 @@ def _say_units(units: pd.DataFrame, differing: Changed, has_expression: bool) ->
     elif has_expression:
         message = "Fewer than two conditions have both ChIP and RNA: units rest on their score."
         note("expression", "targets", message)
-    found = counted(len(units), "regulatory unit")
+    found = counted(len(units), "possible link")
     if len(units):
         found += f" between {counted(units['enhancer_id'].nunique(), 'enhancer')}"
         found += f" and {counted(units['gene_id'].nunique(), 'gene')}"

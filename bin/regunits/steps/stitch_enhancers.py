@@ -128,7 +128,7 @@ def run(
     write_table(stitched.loc[tests.index, named].assign(**tests.to_dict("list")), comparisons)
     write_table(theirs, known_overlap)
     log.info(
-        f"{source}. Enhancers: {len(enhancers)}, samples: {len(described)}, "
+        f"Ranked by {source}. Enhancers: {len(enhancers)}, samples: {len(described)}, "
         f"stitched loci: {len(stitched)}, super-enhancers: {len(supers)}."
     )
 
