@@ -59,7 +59,7 @@ def test_the_copy_number_of_whole_arms_is_no_change(tmp_path):
     copies = np.repeat([1, 2, 1, 1, 0.5, 1, 1.5, 1], ROWS // 8)
     found, false, kinds = analyse(tmp_path, *table(53, copies=copies))
     assert found >= 0.85
-    assert false <= 0.12
+    assert false <= 0.08
     assert kinds == ["copy_number"]
 
 

@@ -15,7 +15,7 @@ from regunits.count_model import CountModel
 from regunits.design import Design
 from regunits.genome import BIN_SIZE
 from regunits.offsets import gc
-from regunits.offsets.arms import copies_of_rows
+from regunits.offsets.arms import copies_of_rows, note_copies
 from regunits.offsets.efficiency import commonest_ratios, site_efficiency
 from regunits.statistics import size_factors
 
@@ -68,12 +68,17 @@ def calibrate_table(
     model = replace(CountModel.plain(counts, size_factors(counts[_some(counts)])), bins=bins)
     if content is not None:
         model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))
-    bend = _fitted(model, design, spiked)
-    means = design.means(bend.applied(model).normalised())
-    if (copies := copies_of_rows(means, rows)) is not None:
-        model = replace(model, bias=model.bias * copies[:, design.members.argmax(axis=1)])
-        bend = _fitted(model, design, spiked)
-    return replace(bend, knee=_CAUTION * bend.knee).applied(model), bend.background
+    bend, copied, copies = _fitted(model, design, spiked), model, None
+    for _ in range(2):  # as extra copies also bend the first fit
+        means = design.means(bend.applied(copied).normalised()) * (1 if copies is None else copies)
+        if (found := copies_of_rows(means, rows)) is None:
+            break
+        copies = found
+        copied = replace(model, bias=model.bias * copies[:, design.members.argmax(axis=1)])
+        bend = _fitted(copied, design, spiked)
+    if copies is not None:
+        note_copies(copies, rows)
+    return replace(bend, knee=_CAUTION * bend.knee).applied(copied), bend.background
 
 
 def _some(counts: np.ndarray) -> slice:
