@@ -16,6 +16,7 @@ from regunits.offsets.efficiency import site_efficiency
 from regunits.offsets.shifts import Shifts
 from regunits.offsets.windows import Windows
 
+_LEAST_WINDOWS = 25  # of background, which an excerpt of a few kb lacks; chosen by judgement
 _HELD_BYTES = 400_000_000  # 75 libraries of a mammal; further ones are read a second time
 _MOST_PEAKS = 50_000  # a limit of memory
 
@@ -76,7 +77,7 @@ def calibrate_reads(
     """
     total = libraries.total
     windows, samples = libraries.windows, len(design.samples)
-    if not windows.quiet.any():
+    if windows.quiet.sum() < _LEAST_WINDOWS:
         return CountModel.plain(counts, np.ones(samples)), None
     in_window, in_place = (np.full(n, gc.UNKNOWN, np.uint8) for n in (len(total), len(first)))
     if gc_per_bin is not None:
