@@ -25,10 +25,11 @@ class FlawedRun(Outcome):
         return self.table("dynamics/changed_enhancers")
 
 
-def analyse(folder, study, marks=(ACTIVITY, CONTROL), **options):
+def analyse(folder, study, marks=(ACTIVITY, CONTROL), genes=True, **options):
     """Up to the changed enhancers, with genes to tell the promoters."""
     files = study.write(folder, marks)
-    settings = {"input": files["input"], "gtf": files["gtf"], "analyses": "crup", **options}
+    settings = {"input": files["input"], "analyses": "crup", **options}
+    settings |= {"gtf": files["gtf"]} if genes else {}
     with (
         patch("regunits.plan.report.plan"),
         patch("regunits.plan.targets.plan"),

@@ -1,5 +1,7 @@
 """Real studies with replicates."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ from benchmarks.edger import edger
 from flawed_runs import from_counts
 from nextflow_runs import tool
 from regunits import findings
+from regunits.cli.run import run
 from regunits.design import Comparison
 from regunits.errors import InputError
 from regunits.io.design import read_design
@@ -54,6 +57,19 @@ def test_replicates_of_unequal_quality_do_not_differ(tmp_path, data, condition):
     by_quality = (counts.quantile(0.99) / counts.median()).sort_values().index
     outcome = from_counts(tmp_path, {"sample": by_quality, "condition": list("AABB")}, table)
     assert len(outcome.significant) <= 2
+
+
+def test_nor_do_their_reads_in_regions_that_are_mostly_empty(tmp_path, data):
+    folder = data / "replicates/tcell_atac"
+    regions = read(folder / "peak_counts.hg38.tsv.gz").query("chrom == 'chr21'").iloc[:, :3]
+    regions.to_csv(tmp_path / "own.bed", sep="\t", header=False, index=False)
+    files = [folder / f"fragments/TCD8naive_S_100{donor}.bed.gz" for donor in (1, 3, 2, 4)]
+    sheet = {"sample": list("abcd"), "condition": list("AABB"), "mark": "ATAC", "file": files}
+    pd.DataFrame(sheet).to_csv(tmp_path / "samples.csv", index=False)
+    options = {"input": tmp_path / "samples.csv", "regions": tmp_path / "own.bed"}
+    with patch("regunits.plan.report.plan"):
+        run(options | {"exclude_sequences": "^chr(1|7|12)$"}, tmp_path / "out")
+    assert (read(tmp_path / "out/dynamics/all_enhancers.tsv")["q_value"] <= 0.05).sum() <= 3
 
 
 def test_fulvestrant_removes_its_receptor_everywhere(tmp_path, data):

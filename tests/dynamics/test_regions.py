@@ -1,6 +1,9 @@
 """The user's own regions, and normalised coverage."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pybigtools
 import pytest
 
@@ -63,3 +66,24 @@ def test_regions_of_another_assembly_are_refused(tmp_path):
     (tmp_path / "own.bed").write_text("chr1\t100\t900\nchr2\t8100000\t8100900\n")
     with pytest.raises(InputError, match="a region starts at chr2:8,100,001"):
         analyse(tmp_path, STUDY, (ACTIVITY,), regions=tmp_path / "own.bed")
+
+
+def test_regions_that_are_mostly_empty_do_not_set_the_scale(tmp_path):
+    class Uneven(FlawedStudy):
+        def library(self, sample, mark):
+            """The background is raised in every other 2 kb, and is most of B's reads."""
+            track, rng = super().library(sample, mark), np.random.default_rng(list(sample.encode()))
+            rate = (3 if sample[0] == "B" else 0.5) * (
+                1 + np.arange(len(track.values)) // 20 % 2 / 2
+            )
+            return replace(track, values=(track.values + rng.poisson(rate)).astype(np.uint16))
+
+    study = Uneven.of(Flaws(switched=0, graded=0), 42, 20, replicates=3)
+    starts = np.arange(5000, 11_990_000, 2000)
+    empty = pd.DataFrame({"chrom": "chr1", "start": starts, "end": starts + 500})
+    regions = pd.concat([study.landscape.enhancers[list(empty)], empty])
+    write_table(regions, tmp_path / "own.bed", header=False)
+    run = analyse(tmp_path, study, (ACTIVITY,), genes=False, regions=tmp_path / "own.bed")
+    strongest = run.table("dynamics/all_enhancers").nlargest(100, "mean")
+    assert strongest["log2_fold_change"].median() == pytest.approx(0, abs=0.3)
+    assert len(run.significant) <= 1

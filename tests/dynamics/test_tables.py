@@ -64,8 +64,8 @@ def test_the_copy_number_of_whole_arms_is_no_change(tmp_path):
 
 
 def test_a_domain_that_is_gained_as_one_is_no_copy_number(tmp_path):
-    rows, changed = table(54, copies=np.where(np.arange(ROWS) // 60 == 40, 4, 1))
-    found, _, kinds = analyse(tmp_path, rows, (np.arange(ROWS) // 60 == 40) & ~changed)
+    rows, changed = table(54, copies=np.where(np.arange(ROWS) // 30 == 80, 4, 1))
+    found, _, kinds = analyse(tmp_path, rows, (np.arange(ROWS) // 30 == 80) & ~changed)
     assert found >= 0.9
     assert not kinds
 

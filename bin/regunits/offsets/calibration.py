@@ -133,8 +133,13 @@ def calibrate_peaks(
 
 
 def _shared_signal(model: CountModel) -> np.ndarray:
-    """Of the places that no sample has lost."""
-    return model.signal[~model.deleted.any(axis=1)]
+    """Of the places that no sample has lost; only of the peaks, if those are under a third.
+
+    Libraries are aligned on the stronger half, which must be mostly peaks.
+    """
+    kept = ~model.deleted.any(axis=1)
+    peaks = kept & model.above_background(np.ones((model.counts.shape[1], 1)))[:, 0]
+    return model.signal[peaks if 3 * peaks.sum() < kept.sum() else kept]
 
 
 def with_yardstick(
