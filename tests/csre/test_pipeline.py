@@ -16,8 +16,10 @@ from regunits.io.bed import read_bed
 from regunits.io.csre import read_calls, read_calls_header
 from regunits.io.tables import read_table
 from regunits.io.tracks import write_track
+from regunits.simulate import assays
 from regunits.simulate.chromatin import plant_states, write_epigenomes
 from regunits.simulate.flaws import FlawedStudy, Flaws
+from regunits.simulate.landscape import plant
 from regunits.track import Track
 
 BINS = 40_000
@@ -272,3 +274,14 @@ def test_peaks_of_very_unequal_breadth_are_a_finding(tmp_path, width, doubted):
     with findings.collected() as found:
         analyse(tmp_path / "sheet.csv", tmp_path / "out")
     assert ("uneven_peaks" in {finding.kind for finding in found}) == doubted
+
+
+@pytest.mark.parametrize("length", [1_003_700, 1_012_345])
+def test_reads_on_a_genome_of_any_length_give_elements(tmp_path, length):
+    landscape = plant(Genome.of({"chr1": length}), list("ABC"), 1, seed=3, dynamic_share=0.6)
+    rows = ["sample,condition,mark,file"]
+    for sample, cell in landscape.samples.items():
+        write_track(assays.chip(landscape, sample, "H3K27ac", 3), tmp_path / f"{sample}.npz")
+        rows.append(f"{sample},{cell},H3K27ac,{sample}.npz")
+    (tmp_path / "sheet.csv").write_text("\n".join(rows))
+    assert len(read_table(analyse(tmp_path / "sheet.csv", tmp_path / "out") / "elements.tsv"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from regunits.csre.scaling import Loader
 from regunits.design import Design
-from regunits.enhancers.levels import WINDOW
+from regunits.enhancers.levels import BLOCK, WINDOW
 from regunits.genome import BIN_SIZE, Genome
 from regunits.marks import ACCESSIBILITY, ACTIVITY, CONTROL, PRIMING, PROMOTER
 from regunits.offsets.calibration import Background
@@ -48,7 +48,7 @@ class Copies:
             counts = load().strength
             assert counts is not None
             whole = counts[: len(counts) // factor * factor].reshape(-1, factor)
-            return np.einsum("ij->i", whole, dtype=np.float32)
+            return np.pad(np.einsum("ij->i", whole, dtype=np.float32), (0, -len(whole) % BLOCK))
 
         total = np.asarray(sum(map(windows, chips.values())))
         if not len(total) or not (quiet := Windows.of(total).quiet).any():
