@@ -5,6 +5,7 @@ import pytest
 from regunits.csre.genes import (
     FEATURES,
     context,
+    enriched_sets,
     expression_specificity,
     features_of,
     proximal_genes,
@@ -14,6 +15,7 @@ from regunits.csre.shuffles import peak_overlap, shuffled, shuffled_overlaps
 from regunits.intervals import covered
 from regunits.io.genes import read_genes
 from regunits.options.csre import CsreGenes
+from regunits.options.enrichment import GeneSets
 
 SPANS = pd.DataFrame({"chrom": ["chr1", "chr2"], "start": [500, 0], "end": [400_000, 100_000]})
 
@@ -129,3 +131,13 @@ def test_only_elements_placed_on_peaks_are_enriched():
     assert table["observed"][0] == 60
     assert table["p_value"][0] == 1 / 1001
     assert table["p_value"][1] > 0.05
+
+
+def test_long_genes_do_not_pass_for_enrichment():
+    rng, names = np.random.default_rng(7), np.array([f"G{i}" for i in range(2000)])
+    lengths = np.where(np.arange(2000) < 100, 500_000, 20_000)
+    genes = pd.DataFrame({"gene_name": names, "chrom": names, "tss": 0, "start": 0, "end": lengths})
+    hit = set(rng.choice(names, 300, p=lengths / lengths.sum()))
+    sets = pd.DataFrame({"id": ["long", "true"], "name": "", "genes": [names[:100], names[-40:]]})
+    table = enriched_sets({"A_1": hit | set(names[-30:])}, genes, sets, GeneSets())
+    assert table["id"][table["q_value"] <= 0.05].tolist() == ["true"]

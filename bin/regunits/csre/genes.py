@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from regunits.annotation import Annotation
+from regunits.enrichment.gene_sets import over_representation
 from regunits.intervals import covered, nearest, overlaps
 from regunits.options.csre import CsreGenes
+from regunits.options.enrichment import GeneSets
 from regunits.sample_names import condition_of
 from regunits.statistics import rank_sum_test
 
@@ -96,6 +98,14 @@ def proximal_genes(
     shared = np.minimum(a["end"], b["end"]) - np.maximum(a["start"], b["start"])
     pairs = pd.DataFrame({"name": a["name"], "gene": b["gene"]})[shared >= options.csre_proximal]
     return pairs.drop_duplicates().sort_values(["name", "gene"], ignore_index=True)
+
+
+def enriched_sets(
+    proximal: dict[str, set[str]], eligible: pd.DataFrame, sets: pd.DataFrame, options: GeneSets
+) -> pd.DataFrame:
+    """A long gene is likelier to hold an element, so the test is told each one's length."""
+    genes = eligible.assign(sites=eligible["end"] - eligible["start"])
+    return over_representation(proximal, eligible["gene_name"], sets, options, genes)
 
 
 def specificity_scores(expression: pd.DataFrame, conditions: dict[str, str]) -> pd.DataFrame:

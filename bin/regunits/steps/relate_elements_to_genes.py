@@ -8,12 +8,13 @@ import pandas as pd
 from regunits.csre.genes import (
     context,
     eligible_genes,
+    enriched_sets,
     expression_specificity,
     proximal_genes,
     specificity_scores,
 )
 from regunits.csre.shuffles import shuffled
-from regunits.enrichment.gene_sets import COLUMNS, in_symbols, over_representation
+from regunits.enrichment.gene_sets import COLUMNS, in_symbols
 from regunits.io.genes import read_genes
 from regunits.io.gmt import read_gmt
 from regunits.io.regions import read_elements
@@ -80,7 +81,5 @@ def run(
     enriched = pd.DataFrame(columns=COLUMNS)
     if gene_sets:
         sets = in_symbols(read_gmt(gene_sets), annotation.genes)
-        enriched = over_representation(
-            by_state("gene_name"), eligible["gene_name"], sets, set_options
-        )
+        enriched = enriched_sets(by_state("gene_name"), eligible, sets, set_options)
     write_table(enriched, enrichment)
