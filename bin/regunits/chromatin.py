@@ -36,6 +36,7 @@ class Calls:
     strength: np.ndarray | None = None
     background: float = 0.0
     libraries: int = 1  # that were pooled
+    cv: float = 0.0  # their biological variation in the calls, if they are reads
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ import pytest
 from scipy.ndimage import gaussian_filter1d
 from scipy.stats import poisson
 
-from regunits.csre.binarise import call_track, poisson_threshold
+from regunits.csre.binarise import call_track, poisson_threshold, replicate_cv
 from regunits.errors import InputError
 from regunits.genome import Genome
 from regunits.io.chromhmm import read_binary
@@ -107,3 +107,12 @@ def test_a_short_gap_leaves_the_background_alone():
 def test_the_bumps_of_a_smoothed_background_are_no_marks():
     uneven = np.random.default_rng(3).lognormal(2, 0.8, 2 * BINS)
     assert call(gaussian_filter1d(uneven, 8).astype("f4")).present.mean() < 0.001
+
+
+@pytest.mark.parametrize("cv", [0, 0.2, 0.5])
+def test_the_variation_of_replicates_is_measured_in_their_calls(cv):
+    rng, genome = np.random.default_rng(4), Genome.of({"chr1": 200 * BINS})
+    heights = 10 * rng.lognormal(0, cv, (3, BINS // 100)).repeat(100, axis=1)
+    rates = np.where(np.arange(BINS) % 100 < 20, heights, 0.1).repeat(2, axis=1) * [[1], [2], [0.5]]
+    libraries = (Track(genome, counts.astype("u2")) for counts in rng.poisson(rates))
+    assert replicate_cv(libraries, np.arange(BINS) % 100 < 20, 200) == pytest.approx(cv, abs=0.05)

@@ -1,12 +1,13 @@
 """From binned reads or signal to the bins that have a mark."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
 from regunits.chromatin import Calls
+from regunits.csre.scaling import around
 from regunits.options.csre import CsreCalling
 from regunits.track import Track
 
@@ -52,6 +53,18 @@ def call_track(track: Track, files: int, blocked: np.ndarray, options: CsreCalli
 def _with_background(calls: Calls, blocked: np.ndarray, libraries: int) -> Calls:
     background = _background(calls.strength * ~calls.present, blocked | calls.present)
     return replace(calls, background=background, libraries=libraries)
+
+
+def replicate_cv(libraries: Iterable[Track], present: np.ndarray, bin_size: int) -> float:
+    """How much libraries of reads vary around the `present` bins, beyond depth and sampling."""
+    bins = np.flatnonzero(present)
+    bins = bins[:: len(bins) // _SAMPLED_BLOCKS + 1]
+    counts = [around(Calls(present, "reads", 0, _rebin(own, bin_size)), bins) for own in libraries]
+    # The root of a count has a Poisson variance of 1/4, and a biological one of CV² × mean / 4.
+    depths = np.sum(counts, axis=1, dtype=float, keepdims=True) + 1
+    roots = np.sqrt(counts / depths)
+    excess = 4 * roots.var(axis=0, ddof=1) - np.mean(1 / depths)
+    return float(np.sqrt(max(np.mean(excess / roots.mean(axis=0) ** 2), 0))) if len(bins) else 0.0
 
 
 def unite(calls: Sequence[Calls]) -> Calls:

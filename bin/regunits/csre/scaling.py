@@ -32,6 +32,7 @@ class Scales:
     background: np.ndarray  # per bin
     efficiency: np.ndarray
     libraries: np.ndarray  # that were pooled
+    cv: np.ndarray  # between them, or 0
     shortfall: np.ndarray | None = None  # by a spike-in: times less of the mark than the fullest
 
     @classmethod
@@ -43,11 +44,13 @@ class Scales:
         for load in cells:
             calls = load()
             height = around(calls, peaks).sum(dtype=float) / max(WIDTH * len(peaks), 1)
-            measured.append((calls.background, height - calls.background, calls.libraries))
-        background, efficiency, libraries = np.array(measured).T
+            measured.append(
+                (calls.background, height - calls.background, calls.libraries, calls.cv)
+            )
+        background, efficiency, libraries, cv = np.array(measured).T
         if not background.all():  # beside −log10 p, counts are taken like it
             background, efficiency = 0 * background, efficiency + background
-        return cls(background, np.maximum(efficiency, 1e-9), libraries)
+        return cls(background, np.maximum(efficiency, 1e-9), libraries, cv)
 
     def of_control(self) -> "Scales":
         """A control has no ChIP, so only its depth counts."""

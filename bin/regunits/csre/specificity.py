@@ -18,7 +18,8 @@ from regunits.genome import Genome
 from regunits.intervals import merge
 from regunits.options.csre import CsreContrast
 
-# Replicates are pooled, so their variation is assumed. Chosen on simulated studies with flaws.
+# The least variation between replicates, and all that is assumed without any. Chosen on simulated
+# studies with flaws.
 _BIOLOGICAL_CV = 0.2
 
 # For a cell type by its number: the fewest and the most copies that it may have in some bins.
@@ -79,6 +80,7 @@ def _possible_carriers(
         best[rows], best_signal[rows], activity[rows] = cell, signal, own
         best_copies[rows] = copies(cell, bins[rows])[1] if copies else 1
 
+    of_pool = np.maximum(scales.cv, _BIOLOGICAL_CV) ** 2 / scales.libraries
     z = -NormalDist().inv_cdf(options.csre_difference_p)
     excess, carriers = np.maximum(best_signal - background[best], 0), np.zeros(len(bins), np.uint16)
     for cell, load in enumerate(cells):
@@ -90,7 +92,7 @@ def _possible_carriers(
         if background.all():
             # The binomial variance of two counts given their sum, and that between replicates.
             counting = (best_signal + seen) * expected / best_signal
-            scatter = _BIOLOGICAL_CV**2 * (1 / scales.libraries[cell] + 1 / scales.libraries[best])
+            scatter = of_pool[cell] + of_pool[best]
             lower &= expected - seen > z * np.sqrt(counting + scatter * expected * seen)
         carriers += calls.present[bins] | ~lower
     return carriers

@@ -12,7 +12,7 @@ from regunits.io.arrays import load_arrays, save_arrays
 
 _CALLS, _OBSERVATIONS, _MODEL = "mark calls", "specificity matrix", "CsreHMM model"
 _VERSION, _CALLS_VERSION = 1, 2
-_ABOUT_CALLS = ("source", "threshold", "background", "libraries")
+_ABOUT_CALLS = ("source", "threshold", "background", "libraries", "cv")
 
 
 def write_calls(calls: dict[str, Calls], failed: dict[str, str], bin_size: int, path: Path) -> None:

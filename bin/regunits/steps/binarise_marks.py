@@ -6,13 +6,14 @@ ChromHMM binary files are taken as they are.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import numpy as np
 
 from regunits.chromatin import BINARY_BIN_SIZE, Calls
-from regunits.csre.binarise import call_track, unite
+from regunits.csre.binarise import call_track, replicate_cv, unite
 from regunits.genome import Genome
 from regunits.io.chromhmm import read_binary
 from regunits.io.csre import write_calls
@@ -76,7 +77,11 @@ def _call_tracks(
     for path in dict.fromkeys(paths):
         by_unit[read_track_header(path)["unit"]].append(path)
     for pool in by_unit.values():
-        yield call_track(read_pooled(pool, genome), len(pool), blocked, options)
+        calls = call_track(read_pooled(pool, genome), len(pool), blocked, options)
+        if calls.source == "reads" and len(pool) > 1:
+            libraries = (read_pooled([path], genome) for path in pool)
+            calls = replace(calls, cv=replicate_cv(libraries, calls.present, options.csre_bin_size))
+        yield calls
 
 
 def _read_binaries(paths: list[Path], genome: Genome) -> dict[str, np.ndarray]:
