@@ -14,6 +14,7 @@ from regunits.serna.state_number import SCAN_COLUMNS, scan_states
 # Of the error of one state, if states split replicates. It lies between what ten people's
 # lymphoblasts leave (0.8) and what the known subgroups of medulloblastomas do (0.55).
 MOST_ERROR = 2 / 3
+_TRIAL_STARTS = 5  # with which fewer states are tried first; a limit of time
 # The rest are chosen by judgement.
 MIN_SAMPLES = 3
 LOCI_PER_STATE = 2  # the fewest super-enhancers that a state needs
@@ -59,15 +60,24 @@ def find_states(
     replicated = len(set(times)) < samples
     states, reason = _number(scan, options.serna_states, replicated, levels.shape)
 
-    def fit(factors: int) -> np.ndarray:
-        return factorise(levels, factors, options.nmf_starts, seed, threads, progress).shares
+    def fit(factors: int, starts: int) -> np.ndarray:
+        return factorise(levels, factors, starts, seed, threads, progress).shares
+
+    def leading(factors: int, starts: int) -> tuple[np.ndarray, np.ndarray]:
+        return _mixed(levels, _leading(fit(factors, starts)))
+
+    def hold(factors: int, fractions: np.ndarray) -> bool:
+        return _stand_out(fractions.argmax(axis=1), times, scan["error_log"][factors - 1])
 
     if options.serna_states:
-        fractions, purity = _mixed(levels, fit(states))
+        fractions, purity = _mixed(levels, fit(states, options.nmf_starts))
     else:
-        for factors in range(states, 0 if replicated else 1, -1):
-            fractions, purity = _mixed(levels, _leading(fit(factors)))
-            if _stand_out(fractions.argmax(axis=1), times, scan["error_log"][factors - 1]):
+        least = 1 if replicated else 2
+        for factors in range(states, least - 1, -1):
+            if least < factors < states and not hold(factors, leading(factors, _TRIAL_STARTS)[0]):
+                continue
+            fractions, purity = leading(factors, options.nmf_starts)
+            if hold(factors, fractions):
                 break
         if factors < states:
             reason = "further states would only divide samples that are much alike"
