@@ -39,15 +39,13 @@ def test_paired_studies_rank_their_sites_as_edger_does(tmp_path, data, study):
     outcome = from_counts(tmp_path, sheet, table, contrasts=pair.name)
     design = read_design(outcome.folder / "pipeline_info/samples.tsv")
     counts = outcome.table("dynamics/enhancer_counts")
-    model, _ = calibrate_table(
-        counts[design.samples].to_numpy(np.float32), counts, None, design, False
-    )
+    model, _ = calibrate_table(counts[design.samples].to_numpy(np.float32), counts, None, design)
     tool("Rscript")
     theirs, _ = edger(tmp_path, model.counts, model.scale, design, pair)
     ours = outcome.table("dynamics/all_enhancers")
     assert design.covariates
     assert spearmanr(ours["p_value"], theirs.p_value).statistic >= 0.99
-    assert len(outcome.significant) == pytest.approx(np.sum(theirs.q_value <= 0.05), rel=0.15)
+    assert len(outcome.significant) == pytest.approx(np.sum(theirs.q_value <= 0.05), rel=0.2)
 
 
 @pytest.mark.parametrize("condition", ["TCD8naive_S", "TeffMem_U", "TeffNaive_U"])

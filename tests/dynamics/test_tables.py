@@ -79,3 +79,34 @@ def test_the_sheet_may_say_what_a_table_holds(tmp_path, mark, linked):
     outcome = from_counts(tmp_path, sheet, tmp_path / "counts.tsv", **options)
     assert set(outcome.table("serna/samples")["source"]) == {mark}
     assert (outcome.folder / "targets/enhancer_genes.tsv").exists() == linked
+
+
+@pytest.mark.parametrize("thinned", ["d", "def"])
+def test_sparse_columns_are_no_change(tmp_path, thinned):
+    rows, changed = table(56, background_rows=0.7)
+    rows[list(thinned)] = np.random.default_rng(1).binomial(rows[list(thinned)], 0.01)
+    found, false, kinds = analyse(tmp_path, rows, changed)
+    assert found >= (0.7 if thinned == "d" else 0.01)
+    assert false <= 0.1  # of few calls
+    assert set(kinds) == {"shallow"}
+
+
+def test_a_column_without_enrichment_is_left_out(tmp_path):
+    rows, changed = table(57, background_rows=0.7)
+    rows["e"] = np.random.default_rng(1).poisson((rows["end"] - rows["start"]) / 50)
+    found, false, kinds = analyse(tmp_path, rows, changed)
+    assert found >= 0.8
+    assert false <= 0.08
+    assert kinds == ["failed"]
+
+
+@pytest.mark.parametrize(("spike_in", "lost"), [(0.3, False), (1, True)])
+def test_a_spike_in_tells_a_poorer_chip_from_a_loss(tmp_path, spike_in, lost):
+    rows, changed = table(58, background_rows=0.7, efficiency=0.3)
+    rows.to_csv(tmp_path / "counts.tsv", sep="\t", index=False)
+    sheet = {"sample": list("abcdef"), "condition": list("AAABBB")}
+    weakest = rows[list("abcdef")][rows["a"] + rows["d"] < 3 * (rows["end"] - rows["start"]) / 100]
+    sheet["spike_in"] = (weakest.sum() * np.repeat([1, spike_in], 3)).round().to_numpy(int)
+    tests = from_counts(tmp_path, sheet, tmp_path / "counts.tsv").table("dynamics/all_enhancers")
+    share = (tests["q_value"] <= 0.05)[~changed].mean()
+    assert 0.15 < share < 0.3 if lost else share < 0.01

@@ -167,3 +167,14 @@ def test_one_dominant_element_does_not_set_a_librarys_scale(tmp_path):
     limits = read("samples").set_index("sample")["detection_limit"]
     weak = table.iloc[180:-1, 1:].sum() * limits
     assert weak["t0_1"] == pytest.approx(weak["t1_1"], rel=0.25)
+
+
+def test_stray_reads_in_one_condition_make_no_super_enhancer_differ(tmp_path):
+    rng, strength = np.random.default_rng(5), np.random.default_rng(6).lognormal(1, 2, 6000)
+    table = pd.DataFrame({"id": [f"chr1:{s}-{s + 400}" for s in 50_000 * np.arange(1, 6001)]})
+    for name, strays in {"a_1": 0, "a_2": 0, "b_1": 5, "b_2": 5}.items():
+        table[name] = rng.poisson(strength * rng.lognormal(0, 0.05, 6000) + strays)
+    erna = saved(table, tmp_path / "erna.tsv")
+    tests = analyse(tmp_path, input=sheet(tmp_path, table.columns[1:]), erna=erna)("comparisons")
+    assert len(tests) > 50
+    assert (tests["q_value"] <= 0.05).sum() <= 1

@@ -5,7 +5,7 @@ Regulation moves neighbours too, but unequally, and seldom for as long.
 
 import numpy as np
 import pandas as pd
-from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d, uniform_filter1d
 
 from regunits.offsets.copy_number import STEP
 from regunits.offsets.uneven import note_uneven
@@ -33,8 +33,8 @@ def copies_of_rows(means: np.ndarray, rows: pd.DataFrame) -> np.ndarray | None:
     usual = np.median(shifts, axis=0)  # as extra copies draw a library's efficiency up
     logs, shifts = logs - usual, shifts - usual
     sides = np.abs(uniform_filter1d(np.sign(logs), run, axis=0)).max(axis=1)
-    uneven = np.ptp(shifts, axis=1) > np.log(STEP)
-    inside = maximum_filter1d(uneven & (sides >= 2 * _ONE_SIDED - 1), run)
+    clear = (np.ptp(shifts, axis=1) > np.log(STEP)) & (sides >= 2 * _ONE_SIDED - 1)
+    inside = maximum_filter1d(minimum_filter1d(clear, run // 4), run + run // 4)
     if not inside.any():
         return None
     # As with reads, the condition that is nearest to the table's usual level is taken as normal.

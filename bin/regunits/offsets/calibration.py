@@ -19,6 +19,8 @@ from regunits.offsets.windows import Windows
 _LEAST_WINDOWS = 25  # of background, which an excerpt of a few kb lacks; chosen by judgement
 _HELD_BYTES = 400_000_000  # 75 libraries of a mammal; further ones are read a second time
 _MOST_PEAKS = 50_000  # a limit of memory
+# Of the sites; their stronger half aligns the libraries. Chosen on ten people's lymphoblasts.
+_STRONGEST, _LEAST_STRONGEST = 0.4, 800
 
 
 class Libraries:
@@ -112,7 +114,9 @@ def calibrate_reads(
     anchors = found.model(
         at_promoters, np.full(len(promoters), WINDOW), promoters, in_window[promoters]
     )
-    efficiency = site_efficiency(_shared_signal(sites), _shared_signal(anchors), depth, design)
+    efficiency = site_efficiency(
+        _strongest(_shared_signal(sites)), _shared_signal(anchors), depth, design
+    )
     return replace(sites, efficiency=efficiency), found
 
 
@@ -133,13 +137,16 @@ def calibrate_peaks(
 
 
 def _shared_signal(model: CountModel) -> np.ndarray:
-    """Of the places that no sample has lost; only of the peaks, if those are under a third.
-
-    Libraries are aligned on the stronger half, which must be mostly peaks.
-    """
+    """Of the places that no sample has lost; only of the peaks, if those are under a third."""
     kept = ~model.deleted.any(axis=1)
     peaks = kept & model.above_background(np.ones((model.counts.shape[1], 1)))[:, 0]
     return model.signal[peaks if 3 * peaks.sum() < kept.sum() else kept]
+
+
+def _strongest(signal: np.ndarray) -> np.ndarray:
+    """Weak sites follow their uneven background, and would understate a better ChIP."""
+    number = max(int(_STRONGEST * len(signal)), _LEAST_STRONGEST)
+    return signal[np.sort(np.argsort(-signal.sum(axis=1), kind="stable")[:number])]
 
 
 def with_yardstick(

@@ -14,6 +14,7 @@ _LEAST_SITES = 20  # to align libraries on
 _MANY_SITES = 200  # fewer may all lie in one domain and change together, so they count for less
 _PRIOR_PROMOTERS = 3  # the weight of the guess that libraries differ only in depth
 _BANDWIDTH = 0.15  # of the density of log ratios: about the noise of a strong site's
+_LEAST_READS = 5  # of a row, in the shallowest library; the ratios of fewer are biased
 _ENOUGH_SITES = 20_000  # for a median; more would only cost time
 
 
@@ -23,21 +24,32 @@ def site_efficiency(
     """From the signal of sites × samples and of promoters × samples. There may be no promoters."""
     sites, promoters = (rows[:: len(rows) // _ENOUGH_SITES + 1] for rows in (sites, promoters))
     trust = len(promoters) / (len(promoters) + _PRIOR_PROMOTERS)
-    anchored = depth * (_median_ratios(promoters, depth) / depth) ** trust
+    anchored = depth * (_median_ratios(pooled(promoters), depth) / depth) ** trust
     efficiency = anchored.copy()
     if len(sites) >= _LEAST_SITES:
+        weight, sites = min(len(sites) / _MANY_SITES, 1), pooled(sites)
         for own in design.members.T:
             stronger = _stronger_half(sites[:, own], anchored[own])
             efficiency[own] = _median_ratios(stronger, anchored[own])
         levels = commonest_ratios(design.means(sites / efficiency))
-        efficiency *= np.exp(design.members @ levels * min(len(sites) / _MANY_SITES, 1))
+        efficiency *= np.exp(design.members @ levels * weight)
     if len(promoters):
         shifts = Shifts.of(np.log(anchored / efficiency), design)
-        usual = int(np.argsort(shifts.mean)[len(shifts.mean) // 2])
-        efficiency *= np.exp(
-            design.members @ [shifts.between(usual, c) for c in range(len(shifts.mean))]
-        )
+        efficiency *= np.exp(design.members @ shifts.from_usual())
     return efficiency / efficiency.mean()
+
+
+def pooled(signal: np.ndarray) -> np.ndarray:
+    """Rows × samples as they are, or, if a library is sparse, with rows of like strength summed."""
+    total = signal.sum(axis=1, dtype=float).clip(0)
+    if not total.any():
+        return signal
+    share = max(signal.sum(axis=0, dtype=float).min() / total.sum(), 1e-9)
+    if np.quantile(total, 0.75) * share >= _LEAST_READS:
+        return signal
+    order = np.argsort(total, kind="stable")
+    size = min(2 * _LEAST_READS / share, total.sum() / _MANY_SITES)
+    return np.add.reduceat(signal[order], np.unique(total[order].cumsum() // size, True)[1])
 
 
 def _stronger_half(signal: np.ndarray, sizes: np.ndarray | float = 1.0) -> np.ndarray:

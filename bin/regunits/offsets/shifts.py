@@ -37,3 +37,8 @@ class Shifts:
         sigmas = -NormalDist().inv_cdf(_FALSE_ALARMS / 2 / pairs)
         shift = float(self.mean[second] - self.mean[first])
         return shift if abs(shift) > max(_LEAST_SHIFT, sigmas * self.error(first, second)) else 0.0
+
+    def from_usual(self) -> np.ndarray:
+        """`between` the median condition and each."""
+        usual = int(np.argsort(self.mean)[len(self.mean) // 2])
+        return np.array([self.between(usual, own) for own in range(len(self.mean))])

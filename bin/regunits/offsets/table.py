@@ -16,19 +16,21 @@ from regunits.design import Design
 from regunits.genome import BIN_SIZE
 from regunits.offsets import gc
 from regunits.offsets.arms import copies_of_rows, note_copies
-from regunits.offsets.efficiency import commonest_ratios, site_efficiency
+from regunits.offsets.calibration import with_yardstick
+from regunits.offsets.efficiency import commonest_ratios, pooled, site_efficiency
+from regunits.offsets.shifts import Shifts
 from regunits.statistics import size_factors
 
 _ENOUGH_ROWS = 20_000  # a limit of time
 # Chosen by judgement.
-_WEAKEST, _STRONGEST = 0.2, 0.1  # of the rows
-_LEAST_STRONG = 250  # rows, and no more than half the table; fewer may be mostly changed ones
+WEAKEST, STRONGEST = 0.2, 0.1  # of the rows
+LEAST_ROWS = 500  # of which half then count as strong, as fewer may be mostly changed ones
 _KNEES = 2 ** (np.arange(4) / 2)  # that are tried, in times the reads of the weakest rows
 # Chosen on simulated tables, and on those of T cells and lymphoblasts.
 _MOST_CV = 0.65  # between samples, beyond Poisson noise; weak rows that vary more are peaks
 _LEAST_GAIN = 0.01  # of the misfit; straight tables gain less from a bend
-# Of the knee. Too high a knee makes losses in the poorer libraries. Too low a one makes gains,
-# which the rule for global shifts does not call.
+# Of the knee, given a global shift. Too high a knee makes losses in the poorer libraries.
+# Too low a one makes gains, which the rule for such shifts does not call.
 _CAUTION = 0.7
 
 
@@ -57,53 +59,66 @@ class _Bend:
 
 
 def calibrate_table(
-    counts: np.ndarray, rows: pd.DataFrame, content: np.ndarray | None, design: Design, spiked: bool
-) -> tuple[CountModel, np.ndarray]:
-    """The model, and each library's share of the background.
+    counts: np.ndarray,
+    rows: pd.DataFrame,
+    content: np.ndarray | None,
+    design: Design,
+    spike_in: np.ndarray | None = None,
+) -> tuple[CountModel, pd.DataFrame]:
+    """The model, and the `libraries` of `SiteCounts`.
 
-    `rows` has `chrom start end`, in the genome's order, and `content` their GC content. A spike-in
-    tells a poor ChIP from a loss, so the bend is then left as it is.
+    `rows` has `chrom start end`, in the genome's order, and `content` their GC content.
     """
     bins = (rows["end"] - rows["start"]).to_numpy().clip(BIN_SIZE) / BIN_SIZE
-    model = replace(CountModel.plain(counts, size_factors(counts[_some(counts)])), bins=bins)
+    model = replace(CountModel.plain(counts, size_factors(counts[spaced_rows(counts)])), bins=bins)
     if content is not None:
         model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))
-    bend, copied, copies = _fitted(model, design, spiked), model, None
+    bend, copied, copies = _fitted(model, design), model, None
     for _ in range(2):  # as extra copies also bend the first fit
         means = design.means(bend.applied(copied).normalised()) * (1 if copies is None else copies)
         if (found := copies_of_rows(means, rows)) is None:
             break
         copies = found
         copied = replace(model, bias=model.bias * copies[:, design.members.argmax(axis=1)])
-        bend = _fitted(copied, design, spiked)
+        bend = _fitted(copied, design)
     if copies is not None:
         note_copies(copies, rows)
-    return replace(bend, knee=_CAUTION * bend.knee).applied(copied), bend.background
+    units = np.ones(len(design.samples))
+    scaled, libraries = with_yardstick(
+        bend.applied(copied), units, bend.background, spike_in, design
+    )
+    signal = scaled.efficiency / scaled.efficiency.sum()
+    shifted = Shifts.of(libraries["level"].to_numpy(), design).from_usual().any()
+    knee = bend.knee * (_CAUTION if shifted else 1)
+    return replace(bend, signal=signal, knee=knee).applied(copied), libraries
 
 
-def _some(counts: np.ndarray) -> slice:
+def spaced_rows(counts: np.ndarray) -> slice:
     return slice(None, None, len(counts) // _ENOUGH_ROWS + 1)
 
 
-def _fitted(model: CountModel, design: Design, spiked: bool) -> _Bend:
+def _fitted(model: CountModel, design: Design) -> _Bend:
     """The best of a straight line, and curves through the weakest and the strongest rows."""
-    model = model.rows(_some(model.counts))
+    model = model.rows(spaced_rows(model.counts))
     model = model.rows(np.flatnonzero(model.counts.any(axis=1) & ~model.deleted.any(axis=1)))
     counts, density = model.signal, _density(model)
     even = _shares(counts, model.efficiency, design)
     straight = _Bend(even, even)
-    if spiked or len(counts) < 2 * _LEAST_STRONG:
+    if len(counts) < LEAST_ROWS:
         return straight
-    share = max(_STRONGEST, _LEAST_STRONG / len(counts))
-    weak, strong, top = np.quantile(density, [_WEAKEST, 1 - share, 1 - share / 4])
+    share = max(STRONGEST, LEAST_ROWS / 2 / len(counts))
+    weak, strong, top = np.quantile(density, [WEAKEST, 1 - share, 1 - share / 4])
     if (low := _background(counts[density <= weak], design)) is None:
         return straight
-    high, bends = _shares(counts[density >= strong], model.efficiency, design), [straight]
-    for knee in weak * _KNEES[weak * _KNEES < top / 2]:
+    high, bends = _shares(counts[density >= strong], model.efficiency, design), []
+    for knee in weak * _KNEES[weak * _KNEES < _CAUTION * top]:
         signal = np.maximum(high - low * knee / top, high / 10)  # as `high` is measured at `top`
         bends.append(_Bend(low, signal / signal.sum(), knee))
-    misfits = np.array([bend.misfit(counts, density) for bend in bends])
-    return bends[misfits.argmin()] if misfits.min() < (1 - _LEAST_GAIN) * misfits[0] else straight
+    best = min(bends, key=lambda bend: bend.misfit(counts, density), default=straight)
+    # The middle of a table has most rows, and lies between the two ends on any line.
+    ends = (density <= weak) | (density >= strong)
+    bent, unbent = (bend.misfit(counts[ends], density[ends]) for bend in (best, straight))
+    return best if bent < (1 - _LEAST_GAIN) * unbent else straight
 
 
 def _density(model: CountModel) -> np.ndarray:
@@ -119,7 +134,7 @@ def _background(counts: np.ndarray, design: Design) -> np.ndarray | None:
     if excess > _MOST_CV**2 * np.sum(expected**2 * (1 - shares)):
         return None
     # Some rows are weak for being off in one condition.
-    shares *= np.exp(design.members @ commonest_ratios(design.means(counts / shares)))
+    shares *= np.exp(design.members @ commonest_ratios(design.means(pooled(counts) / shares)))
     return shares / shares.sum()
 
 

@@ -23,7 +23,7 @@ _MOST_LISTED = 6
 def note_doubts(samples: pd.DataFrame, signals: Iterable[Signal], design: Design) -> None:
     """`samples` is the `sample_table`."""
     _note_duplicates(samples)
-    shallow = _note_shallow(samples)
+    shallow = note_shallow(samples)
     usable = samples[(samples["verdict"] == "passed") & ~shallow]
     comparable = [_among(signal, usable) for signal in signals]
     swapped = note_labels((m, linear(values), design.of(names)) for m, names, values in comparable)
@@ -63,7 +63,7 @@ def _note_duplicates(samples: pd.DataFrame) -> None:
         )
 
 
-def _note_shallow(samples: pd.DataFrame) -> pd.Series:
+def note_shallow(samples: pd.DataFrame) -> pd.Series:
     """Returns which rows are."""
     shares = samples.groupby("mark")["independent_fragments"].transform(_share_of_others)
     for sample, rows in samples[shares < _SHALLOW].groupby("sample", sort=False):

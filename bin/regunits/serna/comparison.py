@@ -9,6 +9,8 @@ import pandas as pd
 from regunits.count_model import CountModel
 from regunits.design import Comparison, Design
 from regunits.dynamics.count_test import compare
+from regunits.offsets.efficiency import site_efficiency
+from regunits.offsets.table import LEAST_ROWS, STRONGEST
 from regunits.serna.loci import Members
 from regunits.serna.ranking import Ranking
 from regunits.statistics import benjamini_hochberg
@@ -90,6 +92,15 @@ def of_samples(model: CountModel, columns: np.ndarray) -> CountModel:
     per_sample = {name: getattr(model, name)[columns] for name in ("background", "efficiency")}
     return replace(
         model, counts=model.counts[:, columns], bias=model.bias[:, columns], **per_sample
+    )
+
+
+def aligned_on_strongest(model: CountModel, design: Design) -> CountModel:
+    """Weak loci are mostly stray reads, whose share differs between libraries."""
+    order = np.argsort((model.counts / model.efficiency).sum(axis=1), kind="stable")
+    strongest = model.counts[order[-max(int(STRONGEST * len(order)), LEAST_ROWS // 2) :]]
+    return replace(
+        model, efficiency=site_efficiency(strongest, strongest[:0], model.efficiency, design)
     )
 
 

@@ -16,8 +16,7 @@ from regunits.serna.loci import Members, unshared_parts
 from regunits.value_kinds import read_sizes
 
 RNA_SOURCE = "eRNA"
-# Chosen by judgement: a few loci may hold most of an RNA library, and must not set its scale.
-_USUAL_LOCI = 0.98
+# Chosen by judgement: an enhancer with so much of a library must not set its scale.
 _DOMINANT_SHARE, _DOMINANT_FOLD = 0.05, 100  # of a library; times its average enhancer
 
 
@@ -77,9 +76,7 @@ class RnaSignal:
         normalised = sums * self._factors.astype(np.float32)
         if not self.counted or not len(sums):
             return LocusSignal(normalised, self._totals, None)
-        peaks = normalised.max(axis=1, keepdims=True)
-        sizes = sums.sum(axis=0, dtype=float, where=peaks <= np.quantile(peaks, _USUAL_LOCI))
-        return LocusSignal(normalised, self._totals, CountModel.plain(sums, sizes + 0.5))
+        return LocusSignal(normalised, self._totals, CountModel.plain(sums, 1 / self._factors))
 
     @cached_property
     def _totals(self) -> np.ndarray:

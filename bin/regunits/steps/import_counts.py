@@ -1,6 +1,7 @@
 """Take a user's table of counts as the study's sites × samples, and measure its offsets."""
 
 import logging
+from itertools import compress
 from pathlib import Path
 from typing import Annotated
 
@@ -16,16 +17,13 @@ from regunits.io.genes import read_genes
 from regunits.io.site_counts import kept_sites, read_spike_in, write_site_counts
 from regunits.io.tables import read_genome
 from regunits.io.tracks import read_track
-from regunits.offsets.calibration import with_yardstick
 from regunits.offsets.gc import gc_of_ranges
 from regunits.offsets.table import calibrate_table
 from regunits.options.enhancers import PromoterZone
-from regunits.quality.labels import note_labels
+from regunits.quality.columns import usable_columns
 from regunits.steps import BlacklistFile, GcFile, GenesFile, Output
 
 log = logging.getLogger(__name__)
-
-_ENOUGH_SITES = 20_000  # to tell whose sample a column is; more only cost time
 
 
 def run(
@@ -46,9 +44,8 @@ def run(
     sites = with_nearest_gene(given_sites(regions, starts, zone.promoter_distance), starts)
     content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
     raw = values[regions.index].astype(np.float32)
-    note_labels([("the counts", raw[:: len(sites) // _ENOUGH_SITES + 1].T, design)])
-    units, spike_in = np.ones(len(design.samples)), read_spike_in(samples, design)
-    model, background = calibrate_table(raw, sites, content, design, spike_in is not None)
-    model, libraries = with_yardstick(model, units, background, spike_in, design)
+    usable = usable_columns(raw, (sites["end"] - sites["start"]).to_numpy().clip(1), design)
+    raw, design = raw[:, usable], design.of(compress(design.samples, usable))
+    model, libraries = calibrate_table(raw, sites, content, design, read_spike_in(samples, design))
     write_site_counts(SiteCounts(sites, np.arange(len(sites)), model, design, libraries), counts)
     log.info(f"Read the counts of {counted(len(sites), 'region')}.")

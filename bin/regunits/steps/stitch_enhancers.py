@@ -102,6 +102,7 @@ def run(
     tests = comparison.no_comparisons()
     if model and wanted:
         model = comparison.of_samples(model, described["sample"].isin(design.samples).to_numpy())
+        model = comparison.aligned_on_strongest(model, design) if erna else model
         tests = comparison.compare_conditions(
             model, classes, ranking, design, wanted, test.unreplicated_cv, bounds
         )
