@@ -1,10 +1,12 @@
 """Right answers under default options, on studies with the flaws of real ones."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from flawed_runs import analyse
-from regunits.intervals import bin_ranges, overlaps
+from regunits.intervals import bin_mask, bin_ranges, overlaps
 from regunits.marks import ACTIVITY, CONTROL
 from regunits.simulate.assays import MARKS
 from regunits.simulate.flaws import SPIKE_IN_SEQUENCE, FlawedStudy, Flaws
@@ -145,3 +147,17 @@ def test_a_file_that_was_cut_short_loses_no_enhancers(tmp_path):
     run = analyse(tmp_path, CutShort.of(Flaws(**NULL), 32, replicates=1), (ACTIVITY,))
     assert len(run.changed) <= 1
     assert run.findings["incomplete"].subject == "B_1"
+
+
+def test_a_poorer_chip_with_more_background_under_its_peaks_loses_no_strong_site(tmp_path):
+    class Open(FlawedStudy):
+        def library(self, sample, mark):
+            """Open chromatin breaks more easily, which adds reads to every enhancer alike."""
+            track, rng = super().library(sample, mark), np.random.default_rng(list(sample.encode()))
+            opened = bin_mask(self.landscape.enhancers, self.landscape.genome)
+            extra = rng.poisson(opened * (3 if sample[0] == "B" else 0.5))
+            return replace(track, values=(track.values + extra).astype(np.uint16))
+
+    run = analyse(tmp_path, Open.of(Flaws(**NULL), 34, 100), (ACTIVITY,), genes=False)
+    strongest = run.table("dynamics/all_enhancers").nlargest(300, "mean")
+    assert strongest["log2_fold_change"].median() == pytest.approx(0, abs=0.1)

@@ -73,8 +73,25 @@ def calibrate_table(
     model = replace(CountModel.plain(counts, size_factors(counts[spaced_rows(counts)])), bins=bins)
     if content is not None:
         model = replace(model, bias=gc.gc_bias(gc.site_curves(counts, content), content))
+    model, bend = _with_copies(model, rows, design)
+    units = np.ones(len(design.samples))
+    scaled, libraries = with_yardstick(
+        bend.applied(model), units, bend.background, spike_in, design
+    )
+    signal = scaled.efficiency / scaled.efficiency.sum()
+    shifted = Shifts.of(libraries["level"].to_numpy(), design).from_usual().any()
+    knee = bend.knee * (_CAUTION if shifted else 1)
+    return replace(bend, signal=signal, knee=knee).applied(model), libraries
+
+
+def spaced_rows(counts: np.ndarray) -> slice:
+    return slice(None, None, len(counts) // _ENOUGH_ROWS + 1)
+
+
+def _with_copies(model: CountModel, rows: pd.DataFrame, design: Design) -> tuple[CountModel, _Bend]:
+    """Copy number and the bend are fitted in turn, as each distorts the other."""
     bend, copied, copies = _fitted(model, design), model, None
-    for _ in range(2):  # as extra copies also bend the first fit
+    for _ in range(2):
         means = design.means(bend.applied(copied).normalised()) * (1 if copies is None else copies)
         if (found := copies_of_rows(means, rows)) is None:
             break
@@ -83,18 +100,7 @@ def calibrate_table(
         bend = _fitted(copied, design)
     if copies is not None:
         note_copies(copies, rows)
-    units = np.ones(len(design.samples))
-    scaled, libraries = with_yardstick(
-        bend.applied(copied), units, bend.background, spike_in, design
-    )
-    signal = scaled.efficiency / scaled.efficiency.sum()
-    shifted = Shifts.of(libraries["level"].to_numpy(), design).from_usual().any()
-    knee = bend.knee * (_CAUTION if shifted else 1)
-    return replace(bend, signal=signal, knee=knee).applied(copied), libraries
-
-
-def spaced_rows(counts: np.ndarray) -> slice:
-    return slice(None, None, len(counts) // _ENOUGH_ROWS + 1)
+    return copied, bend
 
 
 def _fitted(model: CountModel, design: Design) -> _Bend:
