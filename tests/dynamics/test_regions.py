@@ -8,6 +8,7 @@ import pybigtools
 import pytest
 
 from flawed_runs import analyse
+from regunits.cli.run import run
 from regunits.errors import InputError
 from regunits.io.tables import write_table
 from regunits.marks import ACTIVITY, PROMOTER
@@ -83,7 +84,15 @@ def test_regions_that_are_mostly_empty_do_not_set_the_scale(tmp_path):
     empty = pd.DataFrame({"chrom": "chr1", "start": starts, "end": starts + 500})
     regions = pd.concat([study.landscape.enhancers[list(empty)], empty])
     write_table(regions, tmp_path / "own.bed", header=False)
-    run = analyse(tmp_path, study, (ACTIVITY,), genes=False, regions=tmp_path / "own.bed")
-    strongest = run.table("dynamics/all_enhancers").nlargest(100, "mean")
+    outcome = analyse(tmp_path, study, (ACTIVITY,), genes=False, regions=tmp_path / "own.bed")
+    strongest = outcome.table("dynamics/all_enhancers").nlargest(100, "mean")
     assert strongest["log2_fold_change"].median() == pytest.approx(0, abs=0.3)
-    assert len(run.significant) <= 1
+    assert len(outcome.significant) <= 1
+
+
+def test_a_sample_that_gives_only_peaks_is_refused_and_not_dropped(tmp_path):
+    sheet = STUDY.write(tmp_path, (ACTIVITY,))["input"]
+    write_table(STUDY.landscape.enhancers[["chrom", "start", "end"]], tmp_path / "a.bed", False)
+    sheet.write_text(sheet.read_text().replace("B_2.H3K27ac.npz", "a.bed"))
+    with pytest.raises(InputError, match="B_2"):
+        run({"input": sheet, "regions": tmp_path / "a.bed"}, tmp_path / "out")

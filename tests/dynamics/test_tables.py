@@ -81,14 +81,23 @@ def test_the_sheet_may_say_what_a_table_holds(tmp_path, mark, linked):
     assert (outcome.folder / "targets/enhancer_genes.tsv").exists() == linked
 
 
-@pytest.mark.parametrize("thinned", ["d", "def"])
-def test_sparse_columns_are_no_change(tmp_path, thinned):
+@pytest.mark.parametrize(
+    ("thinned", "share", "kind", "least"),
+    [
+        ("d", 0.05, "shallow", 0.7),
+        ("def", 0.01, "shallow", 0.01),
+        ("d", 1e-4, "failed", 0.8),
+        ("d", 0, "failed", 0.8),
+    ],
+)
+def test_sparse_columns_are_no_change(tmp_path, thinned, share, kind, least):
     rows, changed = table(56, background_rows=0.7)
-    rows[list(thinned)] = np.random.default_rng(1).binomial(rows[list(thinned)], 0.01)
+    rows[list(thinned)] = np.random.default_rng(1).binomial(rows[list(thinned)], share)
+    rows.loc[ROWS] = ["chrM", 0, 500, *[9] * 6]  # which is left out
     found, false, kinds = analyse(tmp_path, rows, changed)
-    assert found >= (0.7 if thinned == "d" else 0.01)
+    assert found >= least
     assert false <= 0.1  # of few calls
-    assert set(kinds) == {"shallow"}
+    assert set(kinds) == {kind}
 
 
 def test_a_column_without_enrichment_is_left_out(tmp_path):

@@ -61,6 +61,8 @@ def plan(study: Study) -> None:
     main = compared_mark(study)
     _check_replicates(study.samples, main)
     if study.file("regions"):
+        if _some_as_peaks(study, main):
+            raise _incomplete(study, (main,))
         return
     given = read_model(study.staged["model"]) if study.file("model") else None
     if not main:
@@ -139,14 +141,17 @@ def _add_prediction(
     )
 
 
+def _some_as_peaks(study: Study, mark: str) -> bool:
+    return any(mark in sample.chip and mark not in sample.tracks() for sample in study.samples)
+
+
 def _marks_for_all(study: Study, compared: list[Sample], main: str, given: Model | None) -> Sources:
     """The model's marks, the main one first; then accessibility, if every sample can have it."""
     wanted = dict.fromkeys((*USEFUL_MARKS, *(given.marks if given else ())))
     found = {mark: sources(mark, compared, study.samples) for mark in wanted}
     complete = [mark for mark in found if len(found[mark]) == len(compared)]
     marks = given.marks if given else model_marks(complete, main)
-    as_peaks = any(main in sample.chip and main not in sample.tracks() for sample in study.samples)
-    if as_peaks or marks[0] != main or not set(marks) <= set(complete):
+    if _some_as_peaks(study, main) or marks[0] != main or not set(marks) <= set(complete):
         raise _incomplete(study, marks)
     if marks[0] not in ACCESSIBILITY and not (given and given.recipe == "paper"):
         marks += tuple(mark for mark in ACCESSIBILITY if mark in complete)[:1]
@@ -188,7 +193,7 @@ def _skip(study: Study, given: Model | None) -> None:
 def _incomplete(study: Study, marks: tuple[str, ...]) -> InputError:
     grid = mark_grid([sample for sample in study.samples if sample.chip], marks)
     return InputError(
-        f"The enhancer model needs {', '.join(marks)} {_AS_TRACKS} for every sample. Add the "
+        f"Enhancers need {', '.join(marks)} {_AS_TRACKS} for every sample. Add the "
         f"missing rows, drop those samples, or leave crup out of --analyses.\n{grid}"
     )
 

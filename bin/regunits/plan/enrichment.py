@@ -127,6 +127,8 @@ def _check_fasta(study: Study) -> None:
     if study.exact_lengths:
         study.genome.check_assembly(Genome.of(lengths), study.texts["fasta"])
         return
+    if not study.genome.names:  # as the file that names them was refused
+        return
     spellings = study.genome.spellings(lengths, study.texts["fasta"])
     short = {
         own: lengths[name]

@@ -9,26 +9,40 @@ from regunits.offsets.table import LEAST_ROWS, STRONGEST, WEAKEST, spaced_rows
 from regunits.quality.doubts import note_shallow
 from regunits.quality.labels import note_labels
 
-_FAILED = 0.03  # of a replicate's enrichment; the poorest usable library of T cells has 0.07
+# A column has failed under both this enrichment and this share of its best replicate's. The
+# poorest usable library of T cells has 4.2 and 0.07.
+_LEAST_ENRICHMENT, _LEAST_SHARE = 1, 0.1
+# Of the reads of the best replicate, and of the median column; chosen by judgement. A whole
+# condition may have lost most of the mark.
+_EMPTY, _EMPTY_CONDITION = 0.02, 0.001
 
 
 def usable_columns(counts: np.ndarray, lengths: np.ndarray, design: Design) -> np.ndarray:
     """Which columns of rows × samples did not fail. Any doubt about one is a finding."""
-    some, names = spaced_rows(counts), np.array(design.samples, object)
-    counts, lengths = counts[some], lengths[some]
-    failed, shallow = np.zeros((2, len(names)), bool)
+
+    def of_best_replicate(values: np.ndarray) -> np.ndarray:
+        return design.members @ (design.members.T * values).max(axis=1)
+
+    names, reads = np.array(design.samples, object), counts.sum(axis=0, dtype=float)
+    empty = reads <= np.maximum(
+        _EMPTY * of_best_replicate(reads), _EMPTY_CONDITION * np.median(reads)
+    )
+    counts, lengths = counts[some := spaced_rows(counts)], lengths[some]
+    flat, shallow = np.zeros((2, len(names)), bool)
     if np.count_nonzero(seen := counts.any(axis=1)) >= LEAST_ROWS:
         depth, enrichment = _depth_and_enrichment(counts[seen], lengths[seen])
-        # A whole condition without enrichment may have lost the mark, and is a global shift.
-        failed = enrichment < _FAILED * design.members @ (design.members.T * enrichment).max(axis=1)
+        least = np.minimum(_LEAST_ENRICHMENT, _LEAST_SHARE * of_best_replicate(enrichment * ~empty))
+        flat = (enrichment < least) & ~empty
         depths = pd.DataFrame({"sample": names, "independent_fragments": depth})
-        shallow[~failed] = note_shallow(depths.assign(mark="the weakest regions")[~failed])
-    for name in names[failed]:
-        message = f"{name} has next to none of its replicates' enrichment, and is left out."
-        note("failed", name, f"{message} Check that library.")
-    sound = ~failed & ~shallow
+        kept = ~empty & ~flat
+        shallow[kept] = note_shallow(depths.assign(mark="the weakest regions")[kept])
+    for what, failed in {"reads": empty, "enrichment": flat}.items():
+        for name in names[failed]:
+            message = f"{name} has next to no {what} beside the other samples, and is left out."
+            note("failed", name, f"{message} Check that library.")
+    sound = ~empty & ~flat & ~shallow
     note_labels([("the counts", counts.T[sound], design.of(names[sound]))])
-    return ~failed
+    return ~empty & ~flat
 
 
 def _depth_and_enrichment(counts: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -129,7 +129,9 @@ def match_known(
     ours, theirs = _matches(loci, known, share)
     ids = loci.iloc[ours].set_index(theirs).query("is_super")["id"].groupby(level=0).agg(",".join)
     is_known = pd.Series(np.isin(np.arange(len(loci)), ours), loci.index)
-    return is_known, known.assign(super_enhancers=ids.reindex(known.index, fill_value=""))
+    return is_known, known.assign(
+        super_enhancers=ids.astype(str).reindex(known.index, fill_value="")
+    )
 
 
 def _matches(a: pd.DataFrame, b: pd.DataFrame, share: float) -> tuple[np.ndarray, np.ndarray]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from regunits.count_model import SiteCounts
 from regunits.dynamics.sites import given_sites, start_sites, with_nearest_gene
-from regunits.errors import counted
+from regunits.errors import InputError, counted
 from regunits.intervals import bin_ranges
 from regunits.io.counts import read_counts
 from regunits.io.design import read_design
@@ -44,6 +44,8 @@ def run(
     sites = with_nearest_gene(given_sites(regions, starts, zone.promoter_distance), starts)
     content = gc_of_ranges(read_track(gc).values, *bin_ranges(sites, sequences)) if gc else None
     raw = values[regions.index].astype(np.float32)
+    if not raw.any():
+        raise InputError("it has no reads outside excluded sequences and regions.", table)
     usable = usable_columns(raw, (sites["end"] - sites["start"]).to_numpy().clip(1), design)
     raw, design = raw[:, usable], design.of(compress(design.samples, usable))
     model, libraries = calibrate_table(raw, sites, content, design, read_spike_in(samples, design))
