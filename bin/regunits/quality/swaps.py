@@ -8,7 +8,7 @@ MARKS = (ACTIVITY, PRIMING, PROMOTER)
 
 # These were chosen on mouse stem cells, K562, GM12878 and MOLM-13.
 _BREADTH_WEIGHT = 0.15
-_TILT_MARGIN = 0.01  # by which other labels must fit better than the given ones
+_MONO_MARGIN, _TILT_MARGIN = 0.1, 0.01  # by which other labels must fit better than the given ones
 _STRONG = 0.2  # of a mark's 98th percentile
 
 
@@ -25,7 +25,7 @@ def _priming_row(signal: np.ndarray) -> int:
     """The two methylations are the least alike pair, and H3K4me1 is by far the broader."""
     breadth = np.log(signal.sum(axis=1) ** 2 / (signal**2).sum(axis=1))
     fit = _BREADTH_WEIGHT * np.subtract.outer(breadth, breadth) - np.corrcoef(signal)
-    return int(fit.max(axis=1).argmax())
+    return int(np.argmax(fit.max(axis=1) + _MONO_MARGIN * (np.arange(3) == 1)))
 
 
 def _tilt(acetyl: np.ndarray, mono: np.ndarray, tri: np.ndarray) -> float:
