@@ -12,11 +12,8 @@ _NUMBERS = {"start": "int64", "end": "int64", "tss": "int64", "distance": "int64
 
 
 def read_likeliest_links(path: Path) -> pd.DataFrame:
-    """Each pair of site and gene once, in the condition in which it is likeliest; best first.
-
-    Names are read as categories, which for millions of rows takes a third of the time.
-    """
-    types = dict.fromkeys(_NAMES, "category") | _NUMBERS | {"probability": "float64"}
+    """Each pair of site and gene once, in the condition in which it is likeliest; best first."""
+    types = dict.fromkeys(_NAMES, "str") | _NUMBERS | {"probability": "float64"}
     with pd.read_csv(
         path, sep="\t", usecols=list(types), dtype=types, na_filter=False, chunksize=_ROWS_AT_ONCE
     ) as blocks:
@@ -30,4 +27,6 @@ def _likeliest(links: pd.DataFrame) -> pd.DataFrame:
 
 
 def _unescaped(links: pd.DataFrame) -> pd.DataFrame:
-    return links.assign(**{name: links[name].cat.rename_categories(unescape) for name in _NAMES})
+    return links.assign(
+        **{name: links[name].astype("category").cat.rename_categories(unescape) for name in _NAMES}
+    )
