@@ -6,6 +6,8 @@ import pytest
 
 from flawed_runs import from_counts
 from regunits import findings
+from regunits.cli.run import run
+from regunits.io.likeliest_links import read_likeliest_links
 
 ROWS = 6000
 
@@ -119,3 +121,37 @@ def test_a_spike_in_tells_a_poorer_chip_from_a_loss(tmp_path, spike_in, lost):
     tests = from_counts(tmp_path, sheet, tmp_path / "counts.tsv").table("dynamics/all_enhancers")
     share = (tests["q_value"] <= 0.05)[~changed].mean()
     assert 0.15 < share < 0.3 if lost else share < 0.01
+
+
+def test_a_gain_at_a_quarter_of_the_sites_does_not_set_the_scale(tmp_path):
+    rows, changed = table(59)
+    gained = (np.arange(ROWS) % 4 == 0) & ~changed
+    rows.loc[gained, list("def")] *= 4
+    found, false, kinds = analyse(tmp_path, rows, changed | gained)
+    assert found >= 0.9
+    assert false <= 0.08
+    assert not kinds
+
+
+def test_a_shallower_condition_is_no_global_shift(tmp_path):
+    rows, changed = table(60, lost=0.2)
+    rows[list("abc")] = np.random.default_rng(1).binomial(rows[list("abc")], 0.25)
+    found, false, kinds = analyse(tmp_path, rows, changed)
+    assert found >= 0.7
+    assert false <= 0.08
+    assert "global_shift" not in kinds
+
+
+@pytest.mark.parametrize("conditions", [("0", "06"), ("TRUE", "FALSE")])
+def test_names_that_look_like_numbers_reach_the_report(tmp_path, conditions):
+    rows = table(61)[0].head(200)
+    rows.insert(3, "id", range(1, 201))
+    rows.to_csv(tmp_path / "counts.tsv", sep="\t", index=False)
+    (tmp_path / "genes.bed").write_text("chr1\t50000\t90000\t7157\t0\t+\n")
+    sheet = pd.DataFrame({"sample": list("abcdef"), "condition": np.repeat(conditions, 3)})
+    sheet.to_csv(tmp_path / "sheet.csv", index=False)
+    files = {"input": "sheet.csv", "counts": "counts.tsv", "gtf": "genes.bed"}
+    run({option: tmp_path / name for option, name in files.items()}, tmp_path / "out")
+    links = read_likeliest_links(tmp_path / "out/targets/enhancer_genes.tsv")
+    assert set(links["condition"]) <= set(conditions)
+    assert set(links["gene_id"]) == {"7157"}

@@ -178,3 +178,15 @@ def test_stray_reads_in_one_condition_make_no_super_enhancer_differ(tmp_path):
     tests = analyse(tmp_path, input=sheet(tmp_path, table.columns[1:]), erna=erna)("comparisons")
     assert len(tests) > 50
     assert (tests["q_value"] <= 0.05).sum() <= 1
+
+
+def test_a_library_of_a_few_reads_is_left_out(tmp_path):
+    table = planted_table(3, 3)
+    table["t0_1"] = np.random.default_rng(1).binomial(table["t0_1"], 0.001)
+    erna = saved(table, tmp_path / "erna.tsv")
+    with findings.collected() as found:
+        states = analyse(tmp_path, input=sheet(tmp_path, table.columns[1:]), erna=erna)(
+            "sample_states"
+        )
+    assert states["state"].tolist() == [1, 1, 2, 2, 2, 3, 3, 3]
+    assert [finding[:2] for finding in found] == [("empty_sample", "t0_1")]

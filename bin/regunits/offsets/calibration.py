@@ -12,7 +12,7 @@ from regunits.design import Design
 from regunits.enhancers.levels import WINDOW
 from regunits.offsets import gc
 from regunits.offsets.copy_number import Blocks, Regional, regional_levels
-from regunits.offsets.efficiency import site_efficiency
+from regunits.offsets.efficiency import site_efficiency, strongest
 from regunits.offsets.shifts import Shifts
 from regunits.offsets.windows import Windows
 
@@ -114,9 +114,10 @@ def calibrate_reads(
     anchors = found.model(
         at_promoters, np.full(len(promoters), WINDOW), promoters, in_window[promoters]
     )
-    efficiency = site_efficiency(
-        _strongest(_shared_signal(sites)), _shared_signal(anchors), depth, design
-    )
+    # Weak sites follow their uneven background, and would understate a better ChIP.
+    signal = _shared_signal(sites)
+    signal = strongest(signal, design, max(int(_STRONGEST * len(signal)), _LEAST_STRONGEST))
+    efficiency = site_efficiency(signal, _shared_signal(anchors), depth, design)
     return replace(sites, efficiency=efficiency), found
 
 
@@ -141,12 +142,6 @@ def _shared_signal(model: CountModel) -> np.ndarray:
     kept = ~model.deleted.any(axis=1)
     peaks = kept & model.above_background(np.ones((model.counts.shape[1], 1)))[:, 0]
     return model.signal[peaks if 3 * peaks.sum() < kept.sum() else kept]
-
-
-def _strongest(signal: np.ndarray) -> np.ndarray:
-    """Weak sites follow their uneven background, and would understate a better ChIP."""
-    number = max(int(_STRONGEST * len(signal)), _LEAST_STRONGEST)
-    return signal[np.sort(np.argsort(-signal.sum(axis=1), kind="stable")[:number])]
 
 
 def with_yardstick(

@@ -15,6 +15,7 @@ _MANY_SITES = 200  # fewer may all lie in one domain and change together, so the
 _PRIOR_PROMOTERS = 3  # the weight of the guess that libraries differ only in depth
 _BANDWIDTH = 0.15  # of the density of log ratios: about the noise of a strong site's
 _LEAST_READS = 5  # of a row, in the shallowest library; the ratios of fewer are biased
+_ROUNDS = 3  # of choosing strong rows and aligning on them
 _ENOUGH_SITES = 20_000  # for a median; more would only cost time
 
 
@@ -27,12 +28,11 @@ def site_efficiency(
     anchored = depth * (_median_ratios(pooled(promoters), depth) / depth) ** trust
     efficiency = anchored.copy()
     if len(sites) >= _LEAST_SITES:
-        weight, sites = min(len(sites) / _MANY_SITES, 1), pooled(sites)
         for own in design.members.T:
-            stronger = _stronger_half(sites[:, own], anchored[own])
+            stronger = _stronger_half(pooled(sites[:, own]), anchored[own])
             efficiency[own] = _median_ratios(stronger, anchored[own])
-        levels = commonest_ratios(design.means(sites / efficiency))
-        efficiency *= np.exp(design.members @ levels * weight)
+        levels = commonest_ratios(sites, efficiency, design)
+        efficiency *= np.exp(design.members @ levels * min(len(sites) / _MANY_SITES, 1))
     if len(promoters):
         shifts = Shifts.of(np.log(anchored / efficiency), design)
         efficiency *= np.exp(design.members @ shifts.from_usual())
@@ -52,7 +52,27 @@ def pooled(signal: np.ndarray) -> np.ndarray:
     return np.add.reduceat(signal[order], np.unique(total[order].cumsum() // size, True)[1])
 
 
-def _stronger_half(signal: np.ndarray, sizes: np.ndarray | float = 1.0) -> np.ndarray:
+def strongest(signal: np.ndarray, design: Design, number: int) -> np.ndarray:
+    """So many rows that are strong in every condition. By their total, gained ones would lead."""
+    return signal[_strong_in_all(signal @ design.members, number)]
+
+
+def _strong_in_all(sums: np.ndarray, number: int) -> np.ndarray:
+    """Of rows × conditions. The conditions are aligned on all rows, and then on the chosen ones."""
+    sums, rows = sums.clip(0), np.arange(len(sums))
+    for _ in range(_ROUNDS):
+        rows = np.sort(
+            np.argsort(-(sums / usual_sizes(sums[rows])).min(axis=1), kind="stable")[:number]
+        )
+    return rows
+
+
+def usual_sizes(signal: np.ndarray) -> np.ndarray:
+    """Each column's size at the typical row."""
+    return _median_ratios(pooled(signal), signal.sum(axis=0, dtype=float) + 1)
+
+
+def _stronger_half(signal: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     total = (signal / sizes).sum(axis=1)
     return signal[total >= np.median(total)]
 
@@ -69,12 +89,13 @@ def _median_ratios(signal: np.ndarray, guess: np.ndarray) -> np.ndarray:
     return factors * np.exp(np.log(guess / factors).mean())
 
 
-def commonest_ratios(means: np.ndarray) -> np.ndarray:
-    """Each condition's log level at the unchanged sites, from sites × conditions.
+def commonest_ratios(signal: np.ndarray, sizes: np.ndarray, design: Design) -> np.ndarray:
+    """Each condition's log level at the unchanged sites, from sites × samples of these `sizes`.
 
     Unchanged sites share one ratio, so they make the mode even where a median would be drawn away.
     """
-    conditions, means = means.shape[1], _stronger_half(means)
+    sums, conditions = pooled(signal @ design.members), len(design.levels)
+    means = sums[_strong_in_all(sums, (len(sums) + 1) // 2)] / (sizes @ design.members)
     seen = means > 0
     logs = np.log(np.where(seen, means, 1))
     levels = np.zeros(conditions)

@@ -17,7 +17,7 @@ from regunits.genome import BIN_SIZE
 from regunits.offsets import gc
 from regunits.offsets.arms import copies_of_rows, note_copies
 from regunits.offsets.calibration import with_yardstick
-from regunits.offsets.efficiency import commonest_ratios, pooled, site_efficiency
+from regunits.offsets.efficiency import commonest_ratios, site_efficiency, strongest, usual_sizes
 from regunits.offsets.shifts import Shifts
 from regunits.statistics import size_factors
 
@@ -26,8 +26,10 @@ _ENOUGH_ROWS = 20_000  # a limit of time
 WEAKEST, STRONGEST = 0.2, 0.1  # of the rows
 LEAST_ROWS = 500  # of which half then count as strong, as fewer may be mostly changed ones
 _KNEES = 2 ** (np.arange(4) / 2)  # that are tried, in times the reads of the weakest rows
+_DISPERSION = 0.1  # of counts between replicates
 # Chosen on simulated tables, and on those of T cells and lymphoblasts.
 _MOST_CV = 0.65  # between samples, beyond Poisson noise; weak rows that vary more are peaks
+_WEAK_IN_ALL = 0.3  # of the rows, among which the weakest are sought
 _LEAST_GAIN = 0.01  # of the misfit; straight tables gain less from a bend
 # Of the knee, given a global shift. Too high a knee makes losses in the poorer libraries.
 # Too low a one makes gains, which the rule for such shifts does not call.
@@ -114,9 +116,10 @@ def _fitted(model: CountModel, design: Design) -> _Bend:
         return straight
     share = max(STRONGEST, LEAST_ROWS / 2 / len(counts))
     weak, strong, top = np.quantile(density, [WEAKEST, 1 - share, 1 - share / 4])
-    if (low := _background(counts[density <= weak], design)) is None:
+    if (low := _background(_weakest(model, design), design)) is None:
         return straight
-    high, bends = _shares(counts[density >= strong], model.efficiency, design), []
+    densest = strongest(counts / model.bins[:, None], design, int(share * len(counts)))
+    high, bends = _shares(densest * np.median(model.bins), model.efficiency, design), []
     for knee in weak * _KNEES[weak * _KNEES < _CAUTION * top]:
         signal = np.maximum(high - low * knee / top, high / 10)  # as `high` is measured at `top`
         bends.append(_Bend(low, signal / signal.sum(), knee))
@@ -131,6 +134,21 @@ def _density(model: CountModel) -> np.ndarray:
     return model.signal.sum(axis=1) / model.bins
 
 
+def _weakest(model: CountModel, design: Design) -> np.ndarray:
+    """Libraries weigh by their precision, or else the deepest would choose where it is low.
+
+    Rows that are weak only on average, as they are off in some condition, come last.
+    """
+    signal, density = model.signal, _density(model)
+    usual = signal[density <= np.quantile(density, WEAKEST)].mean(axis=0)
+    level = signal @ (1 / (1 + _DISPERSION * usual)) / model.bins
+    sums = signal @ design.members
+    at_least = (np.sqrt(sums) - 1).clip(0) ** 2 / usual_sizes(sums)
+    highest = at_least.max(axis=1) / model.bins
+    level[highest > np.quantile(highest, _WEAK_IN_ALL)] = level.max()
+    return signal[level <= np.quantile(level, WEAKEST)]
+
+
 def _background(counts: np.ndarray, design: Design) -> np.ndarray | None:
     """Each library's share of these rows; None if they vary too much to be background."""
     shares = counts.sum(axis=0, dtype=float) + 0.5
@@ -139,8 +157,8 @@ def _background(counts: np.ndarray, design: Design) -> np.ndarray | None:
     excess = np.sum((counts - expected) ** 2 - expected * (1 - shares))
     if excess > _MOST_CV**2 * np.sum(expected**2 * (1 - shares)):
         return None
-    # Some rows are weak for being off in one condition.
-    shares *= np.exp(design.members @ commonest_ratios(design.means(pooled(counts) / shares)))
+    # Some rows are still weak for being off in one condition.
+    shares *= np.exp(design.members @ commonest_ratios(counts, shares, design))
     return shares / shares.sum()
 
 

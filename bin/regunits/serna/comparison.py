@@ -9,7 +9,7 @@ import pandas as pd
 from regunits.count_model import CountModel
 from regunits.design import Comparison, Design
 from regunits.dynamics.count_test import compare
-from regunits.offsets.efficiency import site_efficiency
+from regunits.offsets.efficiency import site_efficiency, strongest
 from regunits.offsets.table import LEAST_ROWS, STRONGEST
 from regunits.serna.loci import Members
 from regunits.serna.ranking import Ranking
@@ -97,11 +97,8 @@ def of_samples(model: CountModel, columns: np.ndarray) -> CountModel:
 
 def aligned_on_strongest(model: CountModel, design: Design) -> CountModel:
     """Weak loci are mostly stray reads, whose share differs between libraries."""
-    order = np.argsort((model.counts / model.efficiency).sum(axis=1), kind="stable")
-    strongest = model.counts[order[-max(int(STRONGEST * len(order)), LEAST_ROWS // 2) :]]
-    return replace(
-        model, efficiency=site_efficiency(strongest, strongest[:0], model.efficiency, design)
-    )
+    rows = strongest(model.counts, design, max(int(STRONGEST * len(model.counts)), LEAST_ROWS // 2))
+    return replace(model, efficiency=site_efficiency(rows, rows[:0], model.efficiency, design))
 
 
 def _rows_by_class(classes: np.ndarray, is_super: np.ndarray, samples: int) -> Iterator[np.ndarray]:

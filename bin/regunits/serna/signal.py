@@ -18,6 +18,7 @@ from regunits.value_kinds import read_sizes
 RNA_SOURCE = "eRNA"
 # Chosen by judgement: an enhancer with so much of a library must not set its scale.
 _DOMINANT_SHARE, _DOMINANT_FOLD = 0.05, 100  # of a library; times its average enhancer
+_EMPTY = 0.01  # of the median library's reads; chosen by judgement
 
 
 class LocusSignal(NamedTuple):
@@ -45,12 +46,17 @@ class RnaSignal:
         unit: str,
         kept: np.ndarray,
     ) -> "RnaSignal":
-        """The `kept` rows of a table, in the columns of those `samples` that have any signal."""
+        """The `kept` rows of a table, in the columns of those `samples` that are not empty."""
         values = undo_log2(values) if unit == "log2" else values
-        empty = (kept.astype(np.float32) @ values)[samples["column"]] == 0
+        totals = (kept.astype(np.float32) @ values)[samples["column"]]
+        empty = totals <= (_EMPTY * np.median(totals) if unit == "counts" else 0)
         if empty.any() and not empty.all():
             names = a_few(samples["sample"][empty], 10)
-            note("empty_sample", names, f"Left out of --erna, as they have no signal: {names}.")
+            note(
+                "empty_sample",
+                names,
+                f"Left out of --erna, as they have next to no signal: {names}.",
+            )
         samples = samples[~empty].reset_index(drop=True)
         values = values[np.ix_(kept, samples["column"])]
         return cls(enhancers[kept].reset_index(drop=True), samples, values, unit == "counts")
