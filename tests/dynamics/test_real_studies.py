@@ -45,7 +45,7 @@ def test_paired_studies_rank_their_sites_as_edger_does(tmp_path, data, study):
     ours = outcome.table("dynamics/all_enhancers")
     assert design.covariates
     assert spearmanr(ours["p_value"], theirs.p_value).statistic >= 0.99
-    assert len(outcome.significant) == pytest.approx(np.sum(theirs.q_value <= 0.05), rel=0.2)
+    assert len(outcome.significant) == pytest.approx(np.sum(theirs.q_value <= 0.05), rel=0.15)
 
 
 @pytest.mark.parametrize("condition", ["TCD8naive_S", "TeffMem_U", "TeffNaive_U"])
