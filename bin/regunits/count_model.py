@@ -47,14 +47,14 @@ class CountModel:
         )
 
     def summed(self, label: np.ndarray) -> "CountModel":
-        """A row for each label from 0 up. Its bias is that of the rows which hold its reads."""
+        """A row for each label from 0 up. Its bias is that of the rows which hold its activity."""
 
         def sums(values: np.ndarray) -> np.ndarray:
             return pd.DataFrame(values, copy=False).groupby(label).sum().to_numpy()
 
         if np.array_equal(label, np.arange(len(label))):
             return self
-        weight = self.counts.sum(axis=1, keepdims=True) + 1
+        weight = (self.counts / np.maximum(self.bias, _LEAST_BIAS)).sum(axis=1, keepdims=True) + 1
         bias = sums(self.bias * weight) / sums(weight)
         return replace(
             self, counts=sums(self.counts), bias=bias, bins=np.bincount(label, self.bins)

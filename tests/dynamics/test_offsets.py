@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from regunits import findings
+from regunits.count_model import CountModel
 from regunits.design import Design
 from regunits.genome import Genome
 from regunits.offsets import gc
@@ -35,3 +36,10 @@ def test_a_few_repeats_in_a_whole_genome_are_no_finding(megabases, noted):
     with findings.collected() as found:
         note_copy_number(background, Design([*"ab"], [*"AB"]), Genome.of({"chr1": 10**9}))
     assert bool(found) == noted
+
+
+def test_summed_rows_keep_what_is_expected_of_them():
+    bias = np.array([[1, 1], [1, 10], [1, 10]])
+    counts = bias * [[5000], [500], [500]]
+    model = CountModel(counts, bias, np.ones(3), np.zeros(2), np.ones(2))
+    assert model.summed(np.zeros(3, int)).normalised() == pytest.approx(6000, rel=0.01)
