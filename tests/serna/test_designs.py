@@ -15,7 +15,7 @@ from regunits.intervals import overlaps
 from regunits.io.site_counts import write_site_counts
 from regunits.io.tables import read_table
 from regunits.plan.serna import FOLDERS, products
-from regunits.serna.comparison import compare_conditions, size_classes
+from regunits.serna.comparison import clearest, compare_conditions, size_classes
 from regunits.serna.loci import Members
 from regunits.serna.ranking import rank_loci
 from regunits.simulate.flaws import FlawedStudy, Flaws
@@ -50,6 +50,18 @@ def test_loci_chosen_by_their_noise_are_not_called_by_it():
     assert changed[called].sum() > 0.6 * changed[tests.index].sum()
 
 
+def test_many_comparisons_do_not_add_up_false_loci():
+    rng, changed = np.random.default_rng(0), np.arange(20_000) < 4000
+    tables = []
+    for name in "abcdef":
+        p = np.where(changed, 1e-9, rng.random(len(changed)))
+        columns = {"log2_fold_change": 1.0, "p_value": p, "q_value": benjamini_hochberg(p)}
+        tables.append(pd.DataFrame(columns).assign(comparison=name))
+    called = clearest(pd.concat(tables)).query("q_value <= 0.05").index
+    assert changed[called].sum() == changed.sum()
+    assert changed[called].mean() >= 0.95
+
+
 def test_copy_number_makes_no_super_enhancer_differ(tmp_path):
     study = FlawedStudy.of(Flaws(aneuploid=0.5, copy_ratios=(0.4, 3.0), switched=0.3), 1, 20, 2, 3)
     files = study.write(tmp_path)
@@ -80,7 +92,8 @@ def test_donors_and_the_reference_reach_the_tests_and_the_states(tmp_path, optio
 
     loci = result("super_enhancers").query("is_super").set_index("id")
     assert loci["q_value"].to_dict() == pytest.approx(
-        tests.sort_values("p_value").groupby("id")["q_value"].first().to_dict()
+        (2 * tests.sort_values("p_value").groupby("id")["q_value"].first()).clip(upper=1).to_dict(),
+        rel=1e-3,
     )
     means = result("signal").set_index("id").filter(like="t2_").mean(axis=1)
     assert np.allclose(loci["mean_t2"], means, rtol=1e-3)

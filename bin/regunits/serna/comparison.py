@@ -81,9 +81,13 @@ def no_comparisons() -> pd.DataFrame:
 
 
 def clearest(tests: pd.DataFrame) -> pd.DataFrame:
-    """`CLEAREST` of each locus's comparison with the least p-value."""
+    """`CLEAREST` of each locus's comparison with the least p-value.
+
+    Each comparison adds false loci of its own, so they share the false discovery rate (Bonferroni).
+    """
     ordered = tests.sort_values("p_value", kind="stable")
-    return ordered.loc[~ordered.index.duplicated(), CLEAREST]
+    best = ordered.loc[~ordered.index.duplicated(), CLEAREST]
+    return best.assign(q_value=(best["q_value"] * tests["comparison"].nunique()).clip(upper=1))
 
 
 def of_samples(model: CountModel, columns: np.ndarray) -> CountModel:
